@@ -10,6 +10,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from model.errors import InputError
 from model.hangul import attach_particle
 
 OWN_FIELD = re.compile(r"\{\.(\w+)\}")
@@ -83,11 +84,11 @@ class Grammar:
 
     @classmethod
     def read(cls, path: Path) -> "Grammar":
-        """Load a grammar file, or raise ValueError saying what is wrong with it."""
+        """Load a grammar file, or raise InputError saying what is wrong with it."""
         try:
             return cls(tomllib.loads(path.read_text(encoding="utf-8")))
         except (OSError, TypeError, ValueError) as error:
-            raise ValueError(f"{path} is not a usable grammar: {error}") from error
+            raise InputError(f"{path} is not a usable grammar: {error}") from error
 
     def sample(self, rng: random.Random) -> tuple[str, str]:
         """Draw one (Korean, English) pair."""

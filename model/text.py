@@ -1,0 +1,37 @@
+"""Text as people give it, made into the one form that the models learn and read."""
+
+import codecs
+import re
+import unicodedata
+
+from model.errors import InputError
+
+_INVISIBLE = "\u00ad\u200b\u200c\u200e\u200f\u2060\ufeff"
+_PLAIN_FORMS = str.maketrans(
+    dict.fromkeys(_INVISIBLE, "")
+    | dict.fromkeys("‘’‚", "'")
+    | dict.fromkeys("“”„", '"')
+    | {"。": ".", "、": ",", "…": "...", "–": "-", "—": "-"}
+    | {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
+)
+_SPACES = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+def clean_text(text: str) -> str:
+    """One line of composed characters, with plain punctuation and single spaces."""
+    text = _SURROGATES.sub("\ufffd", text).translate(_PLAIN_FORMS)
+    return _SPACES.sub(" ", unicodedata.normalize("NFC", text)).strip()
+
+
+def decode_lines(data: bytes, name: str) -> list[str]:
+    """The lines of a file that an editor or a spreadsheet saved; `name` is for the message."""
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ["utf-16"] if utf16 else ["utf-8-sig", "cp949"]:
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return re.split(r"\r\n|\r|\n", text.removesuffix("\n").removesuffix("\r"))
+    raise InputError(f"{name} is not UTF-8, UTF-16 or CP949 text; save it as UTF-8")

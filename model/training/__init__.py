@@ -1,0 +1,1 @@
+"""Building and scoring a checkpoint. The app never imports this."""

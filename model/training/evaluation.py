@@ -1,0 +1,30 @@
+"""Scoring a model's greedy translations against references."""
+
+from dataclasses import dataclass
+
+from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
+
+from model.tokenizer import detokenize
+from model.training.pairs import Pair
+from model.translator import Translator
+
+
+@dataclass(frozen=True)
+class Scores:
+    chrf: float
+    bleu: float
+    sentences: int
+
+    def __str__(self) -> str:
+        return f"chrF {self.chrf:.1f}  BLEU {self.bleu:.1f}  on {self.sentences} sentences"
+
+
+def evaluate(translator: Translator, pairs: list[Pair]) -> Scores:
+    translations = [detokenize(translator.translate(source)) for source, _ in pairs]
+    references = [[target for _, target in pairs]]
+    return Scores(
+        chrf=CHRF().corpus_score(translations, references).score,
+        bleu=BLEU().corpus_score(translations, references).score,
+        sentences=len(pairs),
+    )

@@ -1,0 +1,136 @@
+"""A whole training run. Killed and started again, it reaches the same weights."""
+
+import hashlib
+import pickle
+import random
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from tqdm import tqdm
+
+from model.config import Config
+from model.errors import InputError
+from model.loading.marian import read_marian, write_marian
+from model.tokenizer import END, START, Tokenizer
+from model.training.batches import Batch, make_batches
+from model.training.corpus import Corpus
+from model.training.evaluation import evaluate
+from model.training.hardware import keep_memory_and_kernels
+from model.training.learner import Learner
+from model.training.pairs import Pair
+from model.training.recipe import Recipe, read_recipe
+from model.training.vocabulary import learn_pieces, tokenizer_for
+from model.translator import Translator
+
+STATE_FILE = "training-state.pt"
+
+
+@dataclass
+class _Progress:
+    step: int = 0
+    epoch: int = 0
+    batch: int = 0  # within the epoch
+    pairs_seen: int = 0
+
+
+def train(recipe_file: Path, data_folder: Path, out_folder: Path) -> None:
+    """Leaves a Marian folder in `out_folder`, which can be opened from the first save on."""
+    keep_memory_and_kernels()
+    run = _Run(recipe_file, data_folder, out_folder)
+    schedule, progress = run.recipe.training, run.progress
+    with tqdm(total=schedule.steps, initial=progress.step, unit="step", mininterval=2) as bar:
+        while progress.step < schedule.steps:
+            for batch in run.batches()[progress.batch :][: schedule.steps - progress.step]:
+                loss = run.learner.learn(batch, progress.step)
+                progress.step += 1
+                progress.batch += 1
+                progress.pairs_seen += len(batch.source)
+                bar.set_postfix(loss=f"{loss:.2f}", epoch=progress.epoch + 1, refresh=False)
+                bar.update()
+
+                due = progress.step % schedule.evaluate_every == 0 or progress.step == bar.total
+                if due or progress.step % schedule.save_every == 0:
+                    run.save()
+                if due:
+                    bar.write(run.report())
+            progress.epoch += 1
+            progress.batch = 0
+
+
+class _Run:
+    def __init__(self, recipe_file: Path, data_folder: Path, folder: Path) -> None:
+        self.recipe = recipe = read_recipe(recipe_file)
+        self._folder = folder
+        self._corpus = Corpus(recipe, recipe_file.parent, data_folder)
+        sample = self._corpus.epoch(random.Random(recipe.seed))
+        self._fingerprint = hashlib.sha256(f"{recipe.model_dump_json()}{sample}".encode()).hexdigest()
+
+        saved = self._read_state()
+        self._pieces: bytes = saved["pieces"] if saved else learn_pieces(recipe, sample)
+        self._tokenizer = tokenizer_for(self._pieces)
+        torch.manual_seed(recipe.seed)
+        writable = _writable_ids(self._tokenizer, sample)
+        self.learner = Learner(_config(recipe, self._tokenizer), recipe.training, writable)
+        self.progress = _Progress(**saved["progress"]) if saved else _Progress()
+        if saved:
+            self.learner.restore(saved["learner"])
+
+    def batches(self) -> list[Batch]:
+        """The current epoch's, which depend on nothing but the seed and its number."""
+        rng = random.Random(f"{self.recipe.seed}/{self.progress.epoch}")
+        return make_batches(self._corpus.epoch(rng), self._tokenizer, self.recipe, rng)
+
+    def save(self) -> None:
+        languages = self.recipe.source_language, self.recipe.target_language
+        tokenizers = self._tokenizer, self._tokenizer
+        write_marian(Translator("", self.learner.model, *tokenizers, *languages), self._folder)
+        state = {
+            "fingerprint": self._fingerprint,
+            "pieces": self._pieces,
+            "progress": asdict(self.progress),
+            "learner": self.learner.state(),
+        }
+        # Renamed into place, so that a kill while writing leaves the previous state whole.
+        partial = self._folder / f"{STATE_FILE}.partial"
+        torch.save(state, partial)
+        partial.replace(self._folder / STATE_FILE)
+
+    def report(self) -> str:
+        line = f"step {self.progress.step}: {self.progress.pairs_seen:,} pairs seen"
+        if not self._corpus.dev:
+            return line
+        with torch.random.fork_rng():  # opening a model draws random numbers
+            saved = read_marian(self._folder, str(self._folder))
+        return f"{line}; dev {evaluate(saved, self._corpus.dev)}"
+
+    def _read_state(self) -> dict[str, Any] | None:
+        file = self._folder / STATE_FILE
+        if not file.exists():
+            return None
+        try:
+            state: dict[str, Any] = torch.load(file, map_location="cpu", weights_only=True)
+        except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
+            raise InputError(f"{file} is damaged; delete it to train from the start") from error
+        if state["fingerprint"] != self._fingerprint:
+            raise InputError(
+                f"{self._folder} holds a run of another recipe or other data; choose a new --out"
+            )
+        return state
+
+
+def _config(recipe: Recipe, tokenizer: Tokenizer) -> Config:
+    return Config(
+        **recipe.model.model_dump(exclude={"vocabulary_size"}),
+        vocabulary_size=len(tokenizer.vocabulary),
+        end_id=tokenizer.vocabulary[END],
+        start_id=tokenizer.vocabulary[START],
+    )
+
+
+def _writable_ids(tokenizer: Tokenizer, pairs: list[Pair]) -> torch.Tensor:
+    """The pieces that an epoch's targets hold. Scoring only these saves much of a step's work."""
+    targets = {target for _, target in pairs}
+    tokens = {token for target in targets for token in tokenizer.encode(target)}
+    return torch.tensor(sorted(token.id for token in tokens if token.role != "unknown"))
