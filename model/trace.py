@@ -82,10 +82,6 @@ class Trace:
     def translation(self) -> str:
         return detokenize(self.predicted_tokens)
 
-    @property
-    def hit_length_cap(self) -> bool:
-        return self.predictions[-1].token.role != "end"
-
     def attention(self, kind: Kind) -> tuple[AttentionTrace, ...]:
         """One record for each layer."""
         layers = (self.encoder if kind == "encoder" else self.decoder).layers

@@ -25,6 +25,7 @@ class Translator:
     target_tokenizer: Tokenizer
     source_language: str  # an ISO 639-1 code, or empty where the checkpoint does not say
     target_language: str
+    longest_trained: int | None  # tokens in the longest training sentence, where that is known
 
     @torch.inference_mode()
     def translate(self, text: str) -> Tokens:
@@ -36,6 +37,7 @@ class Translator:
     def run(self, text: str, target: str | None = None) -> Trace:
         """Translate `text`, or read the `target` given for it, and keep every step."""
         source = self._tokenize(text, self.source_tokenizer, "source")
+        target = clean_text(target or "")
         given = self._tokenize(target, self.target_tokenizer, "target") if target else None
         encoder = self.model.encode(_batch(source))
         predicted = given or self._write(encoder.output)

@@ -3,14 +3,23 @@
 from pathlib import Path
 
 from model.errors import InputError
+from model.hangul import has_hangul
 from model.loading.marian import read_marian
 from model.translator import Translator
 
+AUTO = "auto"
 CHECKPOINTS = Path(__file__).resolve().parents[2] / "checkpoints"
 
 
 def bundled_models() -> list[str]:
     return sorted(path.parent.name for path in CHECKPOINTS.glob("*/model.safetensors"))
+
+
+def choose_model(name: str, text: str) -> str:
+    """What `name` stands for: `auto` picks by the script of the text."""
+    if name != AUTO:
+        return name
+    return "ko-en" if has_hangul(text) else "en-de"
 
 
 def load(name: str) -> Translator:

@@ -60,20 +60,31 @@ def read_marian(folder: Path, name: str) -> Translator:
         if not (folder / file).is_file():
             raise InputError(f"{name} is not a Marian checkpoint: it has no {file}")
     try:
-        model = Transformer(_read_config(folder / "config.json"))
+        settings = _read_json(folder / "config.json")
+        model = Transformer(_config(settings))
         _load_tensors(model, load_file(folder / "model.safetensors"))
         vocabulary = _read_json(folder / "vocab.json")
         if missing := {END, START, UNKNOWN} - vocabulary.keys():
             raise ValueError(f"vocab.json lacks {', '.join(sorted(missing))}")
+        if max(vocabulary.values()) >= model.config.vocabulary_size:
+            raise ValueError("vocab.json has more tokens than the weights")
+        source, target = (
+            Tokenizer((folder / file).read_bytes(), vocabulary)
+            for file in ("source.spm", "target.spm")
+        )
+        # SentencePiece opens some truncated files without complaint.
+        if min(len(source.sentencepiece), len(target.sentencepiece)) < len(vocabulary) / 10:
+            raise ValueError("source.spm or target.spm is cut short")
         languages_file = folder / "tokenizer_config.json"
         languages = _read_json(languages_file) if languages_file.is_file() else {}
         return Translator(
             name=name,
             model=model.eval().requires_grad_(False),
-            source_tokenizer=Tokenizer((folder / "source.spm").read_bytes(), vocabulary),
-            target_tokenizer=Tokenizer((folder / "target.spm").read_bytes(), vocabulary),
+            source_tokenizer=source,
+            target_tokenizer=target,
             source_language=languages.get("source_lang") or "",
             target_language=languages.get("target_lang") or "",
+            longest_trained=settings.get("longest_trained"),
         )
     except KeyError as error:
         raise InputError(f"the checkpoint {name} cannot be opened: it lacks {error}") from error
@@ -98,6 +109,7 @@ def write_marian(translator: Translator, folder: Path) -> None:
             "decoder_attention_heads": config.heads,
             **special_ids,
             "forced_eos_token_id": None,
+            "longest_trained": translator.longest_trained,
         },
         "generation_config.json": {
             **special_ids,
@@ -136,8 +148,7 @@ def _read_json(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path.name} is damaged") from error
 
 
-def _read_config(path: Path) -> Config:
-    stored = _read_json(path)
+def _config(stored: dict[str, Any]) -> Config:
     stored.setdefault("share_encoder_decoder_embeddings", True)
     stored.setdefault("tie_word_embeddings", True)
     needed = _ARCHITECTURE | {"decoder_attention_heads": stored.get("encoder_attention_heads")}

@@ -53,10 +53,14 @@ class Learner:
         embedding = self.model.embedding.weight
         matrices = [p for p in self.model.parameters() if p.dim() == 2 and p is not embedding]
         vectors = [p for p in self.model.parameters() if p.dim() == 1]
+        groups: list[dict[str, Any]] = [
+            {"params": [embedding]},
+            {"params": vectors, "weight_decay": 0.0},
+        ]
         self._optimisers: list[torch.optim.Optimizer] = [
             Muon(matrices, schedule.matrix_rate, schedule.weight_decay, self._dtype),
             torch.optim.AdamW(
-                [{"params": [embedding]}, {"params": vectors, "weight_decay": 0.0}],
+                groups,
                 lr=schedule.embedding_rate,
                 betas=(0.9, 0.98),
                 weight_decay=schedule.weight_decay / 2,
@@ -109,7 +113,9 @@ class Learner:
                 label_smoothing=self._schedule.label_smoothing,
                 reduction="sum",
             )
-            for part, answers in zip(rows.split(_LOSS_ROWS), classes.split(_LOSS_ROWS), strict=True)
+            for part, answers in zip(
+                torch.split(rows, _LOSS_ROWS), torch.split(classes, _LOSS_ROWS), strict=True
+            )
         ]
         return torch.stack(losses).sum() / (classes != _UNSCORED).sum()
 

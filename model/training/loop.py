@@ -35,8 +35,8 @@ class _Progress:
     pairs_seen: int = 0
 
 
-def train(recipe_file: Path, data_folder: Path, out_folder: Path) -> None:
-    """Leaves a Marian folder in `out_folder`, which can be opened from the first save on."""
+def train(recipe_file: Path, data_folder: Path, out_folder: Path | None = None) -> Path:
+    """Returns a Marian folder, which can be opened from the first save on."""
     keep_memory_and_kernels()
     run = _Run(recipe_file, data_folder, out_folder)
     schedule, progress = run.recipe.training, run.progress
@@ -57,15 +57,18 @@ def train(recipe_file: Path, data_folder: Path, out_folder: Path) -> None:
                     bar.write(run.report())
             progress.epoch += 1
             progress.batch = 0
+    return run.folder
 
 
 class _Run:
-    def __init__(self, recipe_file: Path, data_folder: Path, folder: Path) -> None:
+    def __init__(self, recipe_file: Path, data_folder: Path, folder: Path | None) -> None:
         self.recipe = recipe = read_recipe(recipe_file)
-        self._folder = folder
+        self.folder = folder or Path("runs", f"{recipe.source_language}-{recipe.target_language}")
         self._corpus = Corpus(recipe, recipe_file.parent, data_folder)
         sample = self._corpus.epoch(random.Random(recipe.seed))
-        self._fingerprint = hashlib.sha256(f"{recipe.model_dump_json()}{sample}".encode()).hexdigest()
+        self._fingerprint = hashlib.sha256(
+            f"{recipe.model_dump_json()}{sample}".encode()
+        ).hexdigest()
 
         saved = self._read_state()
         self._pieces: bytes = saved["pieces"] if saved else learn_pieces(recipe, sample)
@@ -83,9 +86,16 @@ class _Run:
         return make_batches(self._corpus.epoch(rng), self._tokenizer, self.recipe, rng)
 
     def save(self) -> None:
-        languages = self.recipe.source_language, self.recipe.target_language
-        tokenizers = self._tokenizer, self._tokenizer
-        write_marian(Translator("", self.learner.model, *tokenizers, *languages), self._folder)
+        translator = Translator(
+            name=str(self.folder),
+            model=self.learner.model,
+            source_tokenizer=self._tokenizer,
+            target_tokenizer=self._tokenizer,
+            source_language=self.recipe.source_language,
+            target_language=self.recipe.target_language,
+            longest_trained=self.recipe.data.max_tokens,
+        )
+        write_marian(translator, self.folder)
         state = {
             "fingerprint": self._fingerprint,
             "pieces": self._pieces,
@@ -93,20 +103,20 @@ class _Run:
             "learner": self.learner.state(),
         }
         # Renamed into place, so that a kill while writing leaves the previous state whole.
-        partial = self._folder / f"{STATE_FILE}.partial"
+        partial = self.folder / f"{STATE_FILE}.partial"
         torch.save(state, partial)
-        partial.replace(self._folder / STATE_FILE)
+        partial.replace(self.folder / STATE_FILE)
 
     def report(self) -> str:
         line = f"step {self.progress.step}: {self.progress.pairs_seen:,} pairs seen"
         if not self._corpus.dev:
             return line
         with torch.random.fork_rng():  # opening a model draws random numbers
-            saved = read_marian(self._folder, str(self._folder))
+            saved = read_marian(self.folder, str(self.folder))
         return f"{line}; dev {evaluate(saved, self._corpus.dev)}"
 
     def _read_state(self) -> dict[str, Any] | None:
-        file = self._folder / STATE_FILE
+        file = self.folder / STATE_FILE
         if not file.exists():
             return None
         try:
@@ -115,7 +125,7 @@ class _Run:
             raise InputError(f"{file} is damaged; delete it to train from the start") from error
         if state["fingerprint"] != self._fingerprint:
             raise InputError(
-                f"{self._folder} holds a run of another recipe or other data; choose a new --out"
+                f"{self.folder} holds a run of another recipe or other data; choose a new --out"
             )
         return state
 

@@ -1,0 +1,42 @@
+import unicodedata
+
+import pytest
+
+from model.errors import InputError
+from model.training.pairs import read_pairs
+
+CLEAN = '안녕.\tHello.\n그가 "네"라고 했다.\t"Yes," he said.\n'
+PAIRS = [("안녕.", "Hello."), ('그가 "네"라고 했다.', '"Yes," he said.')]
+SAVED = {
+    "clean": CLEAN.encode(),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "crlf": CLEAN.replace("\n", "\r\n").encode(),
+    "utf-16": CLEAN.encode("utf-16"),
+    "cp949": CLEAN.encode("cp949"),
+    "decomposed": unicodedata.normalize("NFD", CLEAN).encode(),
+    "header": f"\nKorean\tEnglish\n{CLEAN}".encode(),
+    "empty rows": CLEAN.replace("\n", "\n\t\n\n").encode(),
+    "more columns": CLEAN.replace("\n", "\tcredit\n").encode(),
+    "spreadsheet": '"안녕."\t"Hello."\n"그가 ""네""라고 했다."\t"""Yes,"" he said."'.encode(),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, form):
+    (tmp_path / "a.tsv").write_bytes(SAVED[form])
+    assert read_pairs(tmp_path / "a.tsv") == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"a\tb\nc,d\n", "line 2"),
+        (b"a\t\n", "line 1"),
+        (b"", "no sentence"),
+        (b"\xff\0\xff", "UTF-8"),
+    ],
+)
+def test_a_wrong_file_names_the_cause(tmp_path, content, cause):
+    (tmp_path / "a.tsv").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        read_pairs(tmp_path / "a.tsv")
