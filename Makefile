@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+NODE_BIN := .ci/node_modules/.bin
+
+.PHONY: run test lint
+
+run: .venv/installed
+	$(BIN)/headscope $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev .ci/node_modules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(NODE_BIN)/biome ci --error-on-warnings --config-path=.ci viz
+	$(NODE_BIN)/tsc --checkJs --project .ci
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml launcher.py | $(BIN)/python
+	$(BIN)/python -m pip install -e .
+	touch $@
+
+.venv/installed-dev: pyproject.toml launcher.py | $(BIN)/python
+	$(BIN)/python -m pip install -e '.[dev]'
+	touch .venv/installed $@
+
+.ci/node_modules: .ci/package-lock.json
+	npm ci --prefix .ci --no-audit --no-fund
+	touch $@

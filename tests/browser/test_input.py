@@ -1,0 +1,80 @@
+import re
+
+from playwright.sync_api import expect
+
+from viz.examples import examples
+
+MARKUP = "<b>굵게</b> </s> ![x](y.png) $a$ &amp; 😀"
+
+
+def test_empty_and_overlong_text_get_a_message_and_lose_nothing(page, visit, type_sentence):
+    visit()
+    type_sentence("  ")
+    expect(page.locator(".refusal")).to_contain_text("Type a sentence")
+    for text in ("오늘 " * 300, "가" * 100_000):
+        type_sentence(text)
+        expect(page.locator(".refusal")).to_contain_text("limit of 256 tokens")
+        expect(page.get_by_role("textbox", name="Sentence", exact=True)).to_have_value(text)
+    type_sentence("비가 온다.")
+    expect(page.locator(".hs-plot")).to_contain_text("온다")
+
+
+def test_markup_stays_text_everywhere(page, visit):
+    visit(text="<b>x</b> </s> 가😀", target=MARKUP, words=1)
+    expect(page.locator(".translation")).to_have_text(MARKUP)
+    expect(page.locator(".note")).to_contain_text("does not know 😀")
+    keys = page.locator(".hs-plot .xtick").all_text_contents()
+    for tick, typed in zip(keys, ["<b>x</b>", "</s>", "가😀", "[end]"], strict=True):
+        assert tick.startswith(typed)
+    assert "unknown" in keys[2]
+    expect(page.locator(".hs-plot .ytick").nth(4)).to_have_text("$a$ → &amp")
+    expect(page.locator(".hs-lines")).to_contain_text("<b>x</b>")
+    expect(page.get_by_test_id("stMain").locator("img, s")).to_have_count(0)
+
+    visit(text="가<", page="positions")
+    expect(page.locator("g.y2tick").nth(1)).to_have_text(re.compile(r"^\s*<\s+1$"))
+
+
+def test_a_target_of_ones_own_replaces_the_translation(page, visit, type_sentence, opening):
+    visit()
+    type_sentence("He had lunch.", "Your own translation")
+    expect(page.locator(".hs-plot")).to_contain_text("had → lunch")
+    type_sentence("", "Your own translation")
+    expect(page.locator(".translation")).to_have_text(opening.translation)
+
+
+def test_the_script_picks_the_model_and_a_mismatch_gets_a_note(page, visit):
+    visit(text="I am tired.")
+    expect(page.locator(".about")).to_contain_text("en-de")
+    expect(page.locator(".note")).to_have_count(0)
+    visit(text="I am tired.", model="ko-en")
+    expect(page.locator(".note")).to_contain_text("no Hangul")
+    visit(text="Я устал.")
+    expect(page.locator(".note")).to_contain_text("does not look like English")
+
+
+def test_a_mangled_link_opens_what_it_can_and_no_folder(page, visit):
+    visit(kind="encoder", layer=99, head=2, query=500, model="..", width="x")
+    expect(page.locator(".note")).to_contain_text("width, model, layer, query")
+    expect(page.locator(".hs-main h3")).to_contain_text("head 2")
+
+
+def test_back_returns_to_the_previous_sentence(page, visit, type_sentence, opening):
+    visit()
+    type_sentence("비가 온다.")
+    expect(page.locator(".hs-plot")).to_contain_text("온다")
+    page.go_back()
+    expect(page.locator(".translation")).to_have_text(opening.translation)
+
+
+def test_every_example_opens_at_its_own_picture(page, visit):
+    visit(text="비가 온다.")
+    for index, example in enumerate(examples().values()):
+        page.get_by_role("button", name="Examples").click()
+        page.get_by_role("menuitem").nth(index).click()
+        view = example.view
+        expect(page.get_by_role("textbox", name="Sentence", exact=True)).to_have_value(view.text)
+        expect(page.locator(f".hs-tab-{view.kind}")).to_have_attribute("aria-pressed", "true")
+        if view.layer:
+            expect(page.locator(".hs-main h3")).to_contain_text(f"Layer {view.layer}")
+        expect(page.locator(".note")).to_have_count(0)

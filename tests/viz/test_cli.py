@@ -1,0 +1,74 @@
+import io
+import json
+import socket
+
+import numpy as np
+import pytest
+
+from viz.cli import main
+
+OPENING = "철수는 오늘 피자를 먹었다"
+
+
+def test_translate_picks_a_model_for_each_line_of_standard_input(opening, monkeypatch, capsys):
+    data = f"{OPENING}\r\n\r\nI am tired.\r\n".encode("utf-16")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert main(["translate"]) == 0
+    assert capsys.readouterr().out == f"{opening.translation}\n\nIch bin müde.\n"
+
+
+def test_notes_go_to_standard_error(capsys):
+    assert main(["translate", "hello", "--model", "ko-en"]) == 0
+    printed = capsys.readouterr()
+    assert "no Hangul" in printed.err
+    assert len(printed.out.splitlines()) == 1
+
+
+def test_trace_prints_the_documented_json(ko_en, capsys):
+    assert main(["trace", OPENING, "--target", "He ate."]) == 0
+    printed, trace = json.loads(capsys.readouterr().out), ko_en.run(OPENING, "He ate.")
+    for kind in ("encoder", "decoder", "cross"):
+        np.testing.assert_allclose(printed["attention"].pop(kind), trace.weights(kind), atol=1e-7)
+    assert printed == {
+        "model": "ko-en",
+        "translation": "He ate.",
+        "source_tokens": [token.piece for token in trace.encoder.tokens],
+        "decoder_input_tokens": ["<pad>", "▁He", "▁ate", "."],
+        "predicted_tokens": ["▁He", "▁ate", ".", "</s>"],
+        "source_ids": [token.id for token in trace.encoder.tokens],
+        "decoder_input_ids": [token.id for token in trace.decoder.tokens],
+        "attention": {},
+    }
+
+
+def test_evaluate_gives_100_for_the_models_own_output(opening, tmp_path, capsys):
+    (tmp_path / "a.tsv").write_text(f"{OPENING}\t{opening.translation}\n", encoding="utf-8")
+    assert main(["evaluate", "--model", "ko-en", str(tmp_path / "a.tsv")]) == 0
+    assert capsys.readouterr().out.startswith("chrF 100.0  BLEU 100.0")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["translate", " "], "no text"),
+        (["trace", "오늘 " * 300], "256 tokens"),
+        (["translate", "hi", "--model", "nowhere"], "nowhere is neither"),
+        (["--model", "nowhere"], "nowhere is neither"),
+        (["evaluate", "absent.tsv"], "absent.tsv: No such file"),
+        (["train", "absent.toml", "--data", "."], "absent.toml: No such file"),
+    ],
+    ids=["empty", "long", "model", "served model", "file", "recipe"],
+)
+def test_a_refusal_is_one_line_and_status_2(arguments, cause, capsys):
+    assert main(arguments) == 2
+    printed = capsys.readouterr()
+    [line] = printed.err.splitlines()
+    assert cause in line
+    assert printed.out == ""
+
+
+def test_a_busy_port_is_named(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        assert main(["--port", port, "--no-browser"]) == 2
+    assert f"port {port}" in capsys.readouterr().err

@@ -1,0 +1,35 @@
+from model.tokenizer import Token
+from model.words import token_spans, word_spans
+from viz.labels import labels
+from viz.text import strings
+
+
+def named(tokens, split):
+    return [(label.text, label.note) for label in labels(tokens, split(tokens), strings("en"))]
+
+
+def test_an_example_has_glosses(opening):
+    assert named(opening.encoder.tokens, word_spans) == [
+        ("철수는", "Cheolsu (topic)"),
+        ("오늘", "today"),
+        ("피자를", "pizza (object)"),
+        ("먹었다", "ate"),
+        ("[end]", ""),
+    ]
+
+
+def test_typed_hangul_is_romanised_in_context_and_the_unknown_is_flagged():
+    tokens = (
+        Token(5, "▁책"),
+        Token(6, "을"),
+        Token(7, "▁"),
+        Token(1, "😀", "unknown"),
+        Token(8, "."),
+    )
+    assert named(tokens, token_spans) == [
+        ("책", "chae"),
+        ("-을", "geul"),
+        ("␣", ""),
+        ("😀", "unknown"),
+        (".", ""),
+    ]

@@ -1,0 +1,27 @@
+/** One plain sentence that reads a row of the picture. */
+
+import { largestAt } from "./data.js";
+import { fill, html, shorten } from "./dom.js";
+
+const PEAKED_FROM = 0.35;
+
+/** @param {import("./explorer.js").Scene} scene @param {number} query */
+export function caption({ data, grid, matrix, selection }, query) {
+  /** @param {import("./data.js").Label} label @param {string} role */
+  const name = ({ text, note }, role) => [
+    html("b", { class: `hs-${role}` }, shorten(text, 30)),
+    ...(note ? [" ", html("i", { class: "hs-faint" }, shorten(note, 30))] : []),
+  ];
+  const key = largestAt(matrix[query]);
+  const weight = matrix[query][key];
+  const finding = fill(data.text[weight >= PEAKED_FROM ? "peaked" : "spread"], {
+    who: data.text[selection.head === "mean" ? "all_heads" : "one_head"],
+    key: name(grid.keys[key], "key"),
+    weight: weight.toFixed(2),
+  });
+  return fill(data.text[`caption_${selection.kind}`], {
+    query: name(grid.queries[query], "query"),
+    predicted: grid.predicted ? name(grid.predicted[query], "query") : [],
+    finding,
+  });
+}

@@ -1,0 +1,55 @@
+/** Small helpers for building the page. Text only ever enters as text nodes. */
+
+/** @typedef {Record<string, string | number>} Attributes */
+
+/**
+ * @template {Element} E
+ * @param {E} node @param {Attributes} attributes @param {(Node | string)[]} children
+ */
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  node.append(...children);
+  return node;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {Attributes} attributes @param {(Node | string)[]} children
+ */
+export function html(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+/** @param {string} tag @param {Attributes} attributes @param {(Node | string)[]} children */
+export function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
+ * A template from the string table, with its {placeholders} filled in.
+ * @template {Node | string} Part
+ * @param {string} template @param {Record<string, Part | Part[] | number>} values
+ * @returns {(Part | string)[]}
+ */
+export function fill(template, values) {
+  return template.split(/\{(\w+)\}/).flatMap((piece, index) => {
+    const value = index % 2 ? values[piece] : piece;
+    return /** @type {(Part | string)[]} */ (
+      [typeof value === "number" ? `${value}` : value].flat()
+    );
+  });
+}
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (html("canvas").getContext("2d"));
+
+/** @param {string} text @param {number} size @param {string} family */
+export function textWidth(text, size, family) {
+  ruler.font = `600 ${size}px ${family}`;
+  return ruler.measureText(text).width;
+}
+
+/** @param {string} text @param {number} most The longest that it may be, in characters. */
+export function shorten(text, most) {
+  const characters = [...text];
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text;
+}

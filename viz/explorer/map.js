@@ -1,0 +1,92 @@
+/** Figure 1 of the paper in small, showing where the current picture sits. */
+
+import { fill, html, svg } from "./dom.js";
+
+/**
+ * @typedef {import("./explorer.js").Scene} Scene
+ * @typedef {import("./explorer.js").Changes} Changes
+ * @typedef {{name: string, stack: "encoder" | "decoder", y: number, opens?: Changes}} Block
+ */
+
+const LEFT = { encoder: 8, decoder: 168 };
+const [WIDTH, HEIGHT] = [124, 24];
+const FRAME_TOP = { encoder: 72, decoder: 40 };
+
+/** @type {Block[]} */
+const BLOCKS = [
+  { name: "source", stack: "encoder", y: 186, opens: { page: "positions", side: "source" } },
+  { name: "self_attention", stack: "encoder", y: 144, opens: { kind: "encoder" } },
+  { name: "feed_forward", stack: "encoder", y: 112 },
+  { name: "target", stack: "decoder", y: 186, opens: { page: "positions", side: "target" } },
+  { name: "masked_attention", stack: "decoder", y: 144, opens: { kind: "decoder" } },
+  { name: "cross_attention", stack: "decoder", y: 112, opens: { kind: "cross" } },
+  { name: "feed_forward", stack: "decoder", y: 80 },
+  { name: "output", stack: "decoder", y: 2 },
+];
+
+/** @param {(changes: Changes) => void} onPick */
+export function createMap(onPick) {
+  const drawing = svg("svg", { viewBox: "0 0 300 212", role: "group" });
+  const headings = { encoder: svg("text"), decoder: svg("text") };
+  const blocks = BLOCKS.map((block) => ({ ...block, ...drawBlock(block, onPick) }));
+
+  for (const stack of /** @type {const} */ (["encoder", "decoder"])) {
+    const [x, y] = [LEFT[stack] - 6, FRAME_TOP[stack]];
+    const frame = svg("rect", { x, y, width: WIDTH + 12, height: 175 - y, rx: 8 });
+    drawing.append(svg("g", { class: `hs-stack hs-${stack}` }, frame, headings[stack]));
+  }
+  const up = (/** @type {number} */ x, /** @type {number} */ from, /** @type {number} */ to) =>
+    `M${x} ${from}V${to}m-3 4l3 -4l3 4`;
+  const wires = [
+    ...[70, 230].flatMap((x) => [up(x, 186, 169), up(x, 144, 137)]),
+    up(230, 112, 105),
+    up(230, 40, 27),
+    "M70 72V58H150V124H167m-4 -3l4 3l-4 3",
+  ];
+  const role = (/** @type {string} */ name, /** @type {number} */ x, /** @type {number} */ y) =>
+    svg("text", { x, y, class: `hs-${name}` }, name[0].toUpperCase());
+  drawing.append(
+    svg("path", { class: "hs-wire", d: wires.join("") }),
+    role("key", 102, 48),
+    role("value", 117, 48),
+    ...blocks.map((block) => block.group),
+  );
+
+  return {
+    element: html("div", { class: "hs-map" }, drawing),
+    /** @param {Scene} scene */
+    draw({ data, selection }) {
+      const text = data.mapText;
+      drawing.setAttribute("aria-label", text.title);
+      for (const { name, opens, group, label } of blocks) {
+        label.textContent = text[name];
+        if (opens?.kind) group.setAttribute("aria-pressed", `${opens.kind === selection.kind}`);
+      }
+      for (const stack of /** @type {const} */ (["encoder", "decoder"])) {
+        const isShown = (selection.kind === "encoder") === (stack === "encoder");
+        const counts = { layer: selection.layer, count: data.grids.tokens[stack].layers };
+        const [x, y] = [LEFT[stack] + WIDTH / 2, FRAME_TOP[stack]];
+        headings[stack].replaceChildren(
+          svg("tspan", { x, y: y + 13, "font-weight": 700 }, text[stack]),
+          svg("tspan", { x, y: y + 29 }, ...fill(text[isShown ? "layer" : "layers"], counts)),
+        );
+      }
+    },
+  };
+}
+
+/** @param {Block} block @param {(changes: Changes) => void} onPick */
+function drawBlock({ stack, y, opens }, onPick) {
+  const x = LEFT[stack];
+  const label = svg("text", { x: x + WIDTH / 2, y: y + HEIGHT / 2 });
+  const box = svg("rect", { x, y, width: WIDTH, height: HEIGHT, rx: 5 });
+  const behaviour = opens ? { role: "button", tabindex: 0 } : undefined;
+  const group = svg("g", { class: `hs-block hs-${stack}`, ...behaviour }, box, label);
+  if (opens) {
+    group.addEventListener("click", () => onPick(opens));
+    group.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" || event.key === " ") onPick(opens);
+    });
+  }
+  return { group, label };
+}

@@ -1,0 +1,1 @@
+"""From a Trace to a Plotly figure. Nothing here knows of Streamlit."""

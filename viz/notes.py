@@ -1,0 +1,45 @@
+"""What a reader should know before trusting a run."""
+
+import re
+from statistics import fmean
+
+from model.hangul import has_hangul
+from model.tokenizer import detokenize
+from model.trace import Tokens
+from model.translator import Translator
+from viz.text import Strings
+
+_UNSURE_BELOW = 0.5
+_MOST_LISTED = 40  # characters
+
+
+def notes_on_text(
+    translator: Translator, source: Tokens, output: Tokens, say: Strings
+) -> list[str]:
+    model, longest = translator.name, translator.longest_trained
+    notes = []
+    if not _in_language(detokenize(source), translator.source_language):
+        notes.append(say(f"note.expects_{translator.source_language}", model=model))
+    unknown = dict.fromkeys(token.text for token in source + output if token.role == "unknown")
+    if listed := " ".join(unknown):
+        shown = listed[:_MOST_LISTED] + "…" * (len(listed) > _MOST_LISTED)
+        notes.append(say("note.unknown", model=model, characters=shown))
+    if longest and len(source) > longest:
+        notes.append(say("note.long", model=model, count=len(source), longest=longest))
+    if output[-1].role != "end":
+        notes.append(say("note.length_cap", count=len(output)))
+    return notes
+
+
+def notes_on_confidence(probabilities: list[float], say: Strings) -> list[str]:
+    mean = fmean(probabilities)
+    return [say("note.unsure", probability=mean)] if mean < _UNSURE_BELOW else []
+
+
+def _in_language(text: str, language: str) -> bool:
+    """Judged by script alone, so French passes for English."""
+    if language == "ko":
+        return has_hangul(text)
+    if language == "en":
+        return 2 * len(re.findall("[A-Za-z]", text)) > sum(map(str.isalpha, text))
+    return True
