@@ -11,6 +11,7 @@ from model.errors import InputError
 from model.text import decode_lines
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Language = Annotated[str, Field(pattern="^[a-z]{2,3}$")]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
@@ -67,8 +68,8 @@ class Augmentation(_Section):
 
 
 class Recipe(_Section):
-    source_language: str
-    target_language: str
+    source_language: Language
+    target_language: Language
     seed: int = 1
     model: Shape = Shape()
     training: Schedule = Schedule()

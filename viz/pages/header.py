@@ -1,29 +1,20 @@
 """The controls above every page: which page, which sentence, which model."""
 
-from typing import get_args
-
 import streamlit as st
 
 from model.loading import AUTO
 from viz.examples import examples
 from viz.pages import state
+from viz.pages.controls import choice, control_key, entered
 from viz.pages.drawing import plain_text
 from viz.runs import offered_models
 from viz.text import Strings
-from viz.view import Page
 
 
 def header(say: Strings) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="top-bar"):
         st.html(plain_text(brand=say("app.name")), width="content")
-        st.segmented_control(
-            say("app.page"),
-            get_args(Page),
-            format_func=lambda name: say(f"page.{name}"),
-            required=True,
-            label_visibility="collapsed",
-            **state.bound_to("page"),
-        )
+        choice("page", say)
         st.space("stretch")
         _examples_menu(say)
         st.selectbox(
@@ -32,7 +23,7 @@ def header(say: Strings) -> None:
             format_func=lambda name: say("app.auto") if name == AUTO else name,
             label_visibility="collapsed",
             width=170,
-            key=state.control_key("model"),
+            key=control_key("model"),
             on_change=_change_input,
             args=["model"],
         )
@@ -44,7 +35,7 @@ def header(say: Strings) -> None:
                 placeholder=say(f"{label}_hint"),
                 label_visibility="collapsed",
                 autocomplete="off",
-                key=state.control_key(name),
+                key=control_key(name),
             )
         st.form_submit_button(
             say("app.translate"), type="primary", on_click=_change_input, args=["text", "target"]
@@ -53,7 +44,7 @@ def header(say: Strings) -> None:
 
 def _change_input(*names: str) -> None:
     """New tokens are coming, so the row that was held means nothing any more."""
-    state.change(query=None, **{name: st.session_state[f"control-{name}"] for name in names})
+    state.change(query=None, **entered(*names))
 
 
 def _examples_menu(say: Strings) -> None:

@@ -1,16 +1,14 @@
 """The page for positional encoding."""
 
-from typing import get_args
-
 import streamlit as st
 
 from model.positions import BASE, positional_encoding
 from viz.figures import positions as figures
-from viz.pages.state import bound_to
+from viz.pages.controls import bound_to, choice
 from viz.panels import Caption, Chart, Formula, Panel
 from viz.runs import Run
 from viz.text import Strings
-from viz.view import MAX_WAVES, Picture, Side, View
+from viz.view import MAX_WAVES, View
 
 _BASES = {2, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000, 1_000_000}
 _FAR = 10
@@ -45,14 +43,7 @@ def panels(view: View, run: Run, say: Strings) -> list[Panel]:
 
 def controls(view: View, run: Run, say: Strings) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="position-controls"):
-        st.segmented_control(
-            say("positions.picture"),
-            get_args(Picture),
-            format_func=lambda name: say(f"positions.{name}"),
-            required=True,
-            label_visibility="collapsed",
-            **bound_to("picture"),
-        )
+        choice("picture", say)
         if view.picture == "formula":
             st.slider(say("positions.length"), 4, 256, **bound_to("length"))
             st.slider(say("positions.width"), 4, 512, step=2, **bound_to("width"))
@@ -71,14 +62,7 @@ def controls(view: View, run: Run, say: Strings) -> None:
                 **bound,
             )
         elif view.picture != "similarity":
-            st.segmented_control(
-                say("positions.side"),
-                get_args(Side),
-                format_func=lambda name: say(f"positions.side_{name}"),
-                required=True,
-                label_visibility="collapsed",
-                **bound_to("side"),
-            )
+            choice("side", say)
 
 
 def _dimensions(view: View, run: Run) -> tuple[int, ...]:

@@ -61,7 +61,7 @@ def _refusal(error: InputError, say: Strings) -> str:
     if isinstance(error, EmptyTextError):
         return say("note.empty")
     if isinstance(error, TooLongError):
-        return say("note.too_long", side=say(f"side.{error.side}"), limit=error.limit)
+        return say(f"note.too_long_{error.side}", limit=error.limit)
     return say("note.model_failed", reason=error)
 
 

@@ -67,18 +67,3 @@ def write_address() -> None:
     state.address, state.acted = state.view.to_query(), False
     if state.address != st.query_params.to_dict():
         st.query_params.from_dict(state.address)
-
-
-def control_key(name: str) -> str:
-    """The key of the control for a View's field, with the control set to the field's value."""
-    key, value = f"control-{name}", getattr(visitor().view, name)
-    value = list(value) if isinstance(value, tuple) else value
-    if st.session_state.get(key) != value:
-        st.session_state[key] = value
-    return key
-
-
-def bound_to(name: str) -> dict[str, Any]:
-    """The arguments that make a control show and change a View's field."""
-    key = control_key(name)
-    return {"key": key, "on_change": lambda: change(**{name: st.session_state[key]})}

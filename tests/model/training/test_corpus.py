@@ -86,6 +86,6 @@ def test_speech_gets_its_punctuation():
     ],
 )
 def test_a_wrong_recipe_names_the_field(tmp_path, text, cause):
-    (tmp_path / "r.toml").write_text(f'source_language = "a"\ntarget_language = "b"\n{text}')
+    (tmp_path / "r.toml").write_text(f'source_language = "ko"\ntarget_language = "en"\n{text}')
     with pytest.raises(InputError, match=cause):
         read_recipe(tmp_path / "r.toml")

@@ -15,6 +15,7 @@ SAVED = {
     "cp949": CLEAN.encode("cp949"),
     "decomposed": unicodedata.normalize("NFD", CLEAN).encode(),
     "header": f"\nKorean\tEnglish\n{CLEAN}".encode(),
+    "tab in a cell": CLEAN.replace('그가 "네"라고 했다.', '"그가\t""네""라고 했다."').encode(),
     "empty rows": CLEAN.replace("\n", "\n\t\n\n").encode(),
     "more columns": CLEAN.replace("\n", "\tcredit\n").encode(),
     "spreadsheet": '"안녕."\t"Hello."\n"그가 ""네""라고 했다."\t"""Yes,"" he said."'.encode(),
@@ -33,6 +34,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, form):
         (b"a\tb\nc,d\n", "line 2"),
         (b"a\t\n", "line 1"),
         (b"", "no sentence"),
+        (b"target\tsource\na\tb", "column first"),
         (b"\xff\0\xff", "UTF-8"),
     ],
 )
