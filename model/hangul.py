@@ -96,6 +96,8 @@ def _meet(final: int, following: str) -> tuple[str, str]:
             return "", "j" if letter == "ㄷ" else "ch"
         stays, moves = _FINALS_BEFORE_VOWEL[final].split("|")
         return stays, moves
+    if letter == "ㄷ" and following == "히":
+        return "", "ch"
     if letter in "ㅎㄶㅀ" and onset in _ASPIRATED:
         return "" if letter == "ㅎ" else end, _ASPIRATED[onset]
     if (end, onset) in {("l", "r"), ("n", "r"), ("l", "n")}:

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from model.hangul import has_hangul
 from model.tokenizer import detokenize
-from model.trace import Tokens
+from model.trace import Tokens, Trace
 from model.translator import Translator
 from viz.text import Strings
 
@@ -31,8 +31,10 @@ def notes_on_text(
     return notes
 
 
-def notes_on_confidence(probabilities: list[float], say: Strings) -> list[str]:
-    mean = fmean(probabilities)
+def notes_on_confidence(trace: Trace, say: Strings) -> list[str]:
+    mean = fmean(prediction.probability for prediction in trace.predictions)
+    if trace.target_given:
+        return [say("note.given_target", model=trace.model, probability=mean)]
     return [say("note.unsure", probability=mean)] if mean < _UNSURE_BELOW else []
 
 

@@ -13,6 +13,6 @@ WEIGHTS = {
     "dark": ["#182234", "#1d4b82", "#2f7fc7", "#86bfee", "#e8f4ff"],
 }
 SIGNED = ["#2166ac", "#7fb6d9", "#f4f4f4", "#f0a07c", "#b2182b"]
-LINES = ["#3585cc", "#d9600f", "#0a9169", "#c9579c", "#9a66dd", "#b8900a", "#20a5b8", "#808a96"]
+LINES = ["#12a3b8", "#b8900a", "#7a8699", "#e0484f", "#6fa525", "#a5714f", "#5c6ce0", "#d18ab0"]
 MARK = "#e0a400"  # points out this sentence within a larger picture
-SANDBOX = "rgba(154, 102, 221, 0.14)"  # behind a picture that does not come from the model
+SANDBOX = "rgba(128, 134, 150, 0.2)"  # behind a picture that does not come from the model

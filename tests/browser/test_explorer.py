@@ -131,9 +131,18 @@ def test_pointing_at_a_token_shows_its_lines_heads_and_sentence(page, visit, ope
 
     page.mouse.down()
     page.mouse.up()
-    page.mouse.move(0, 0)
+    page.mouse.move(box["x"] + box["width"] + 40, box["y"] - 60)  # another row
     expect(page).to_have_url(re.compile(f"query={query}"))
     expect(page.locator(".hs-caption")).to_contain_text("To predict pizza")
+
+
+def test_the_arrow_keys_work_after_typing_and_clicking_the_picture(page, visit):
+    visit(layer=1, head=1)
+    page.get_by_role("textbox", name="Sentence", exact=True).press("ArrowRight")
+    expect_head(page, "Layer 1, head 1")
+    page.locator(".hs-heatmap").click()
+    page.keyboard.press("ArrowLeft")
+    expect_head(page, "Layer 1, mean of all heads")
 
 
 def test_merged_words_sum_their_tokens(page, visit, opening):

@@ -68,8 +68,9 @@ def test_back_returns_to_the_previous_sentence(page, visit, type_sentence, openi
 
 
 def test_every_example_opens_at_its_own_picture(page, visit):
-    visit(text="비가 온다.")
+    visit()
     for index, example in enumerate(examples().values()):
+        page.get_by_role("textbox", name="Sentence", exact=True).fill("an unsent draft")
         page.get_by_role("button", name="Examples").click()
         page.get_by_role("menuitem").nth(index).click()
         view = example.view

@@ -40,7 +40,7 @@ def test_every_picture_shows_the_typed_sentences_trace(page, visit, type_sentenc
     open_picture(page, "Waves", "sine, period")
     np.testing.assert_array_equal(plotted(page, "y"), table[:64, [16, 17, 48, 49]].T)
 
-    open_picture(page, "Similarity", "Every position against")
+    open_picture(page, "Similarity", "pair by pair")
     cosines = table[:64] @ table[:64].T / (table.shape[1] / 2)  # sin² + cos² = 1 for each pair
     np.testing.assert_allclose(plotted(page)[0], cosines, atol=1e-5)
 

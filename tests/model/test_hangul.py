@@ -14,6 +14,7 @@ from model.hangul import attach_particle, common_syllables, romanise, romanise_n
         ("왕십리", "wangsimni"),
         ("별내", "byeollae"),
         ("같이", "gachi"),
+        ("굳히다", "guchida"),
         ("좋고", "joko"),
         ("읽어요", "ilgeoyo"),
         ("책 안", "chaek an"),

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from viz.notes import notes_on_confidence, notes_on_text
@@ -23,6 +25,11 @@ def test_only_an_unfinished_output_mentions_the_cap(ko_en, opening):
     assert "length cap of 3 tokens" in notes_on_text(ko_en, source, output[:3], SAY)[0]
 
 
-def test_low_probabilities_are_mentioned():
-    assert notes_on_confidence([0.9, 0.8], SAY) == []
-    assert "0.30" in notes_on_confidence([0.2, 0.4], SAY)[0]
+def test_low_probabilities_and_a_given_target_are_mentioned(opening):
+    assert notes_on_confidence(opening, SAY) == []
+    doubtful = tuple(replace(each, probability=0.3) for each in opening.predictions)
+    [note] = notes_on_confidence(replace(opening, predictions=doubtful), SAY)
+    assert "unsure" in note
+    assert "0.30" in note
+    [note] = notes_on_confidence(replace(opening, target_given=True), SAY)
+    assert "your translation" in note

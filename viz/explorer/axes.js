@@ -1,16 +1,25 @@
 /** Fitting a heatmap and its token labels into the space that there is. */
 
-import { shorten, textWidth } from "./dom.js";
+import { shorten } from "./dom.js";
+import { widest } from "./theme.js";
 
 /**
  * @typedef {import("./data.js").Grid} Grid
  * @typedef {import("./data.js").Label} Label
  * @typedef {import("./theme.js").Theme} Theme
  * @typedef {{rows: number[], columns: number[]}} Window The first and last edge in view.
+ *
+ * @typedef {object} Labels One side's.
+ * @property {string[]} texts In Plotly's markup.
+ * @property {number} font
+ * @property {number} angle
+ * @property {number} pitch How far apart two of them must be.
+ * @property {number} room How deep a margin they need.
  */
 
 const LONGEST_TEXT = 14;
 const LONGEST_NOTE = 18;
+const SHORTEST_NOTE = 7;
 const SMALLEST_FONT = 11;
 
 /** Plotly reads labels as markup. @param {string} text */
@@ -34,84 +43,133 @@ export function fitAxes(grid, theme, inView, width, height) {
   const [rowCount, columnCount] = [inView.rows, inView.columns].map(([from, to]) => to - from);
   const titleRoom = theme.size * 1.9;
   const right = theme.size * 4.6;
-  const fontFor = (/** @type {number} */ room) =>
-    Math.max(SMALLEST_FONT, Math.min(theme.size * 1.15, room));
-  const widest = (/** @type {string[]} */ texts, /** @type {number} */ size) =>
-    Math.max(...texts.map((text) => textWidth(text, size, theme.family)));
-  const faint = (/** @type {string} */ text) =>
-    `<span style="color:${theme.faint}">${escapeMarkup(text)}</span>`;
-  const bold = (/** @type {string} */ text) => `<b>${escapeMarkup(text)}</b>`;
-  const short = (/** @type {Label} */ label) => ({
-    text: shorten(label.text, LONGEST_TEXT),
-    note: shorten(label.note, LONGEST_NOTE),
-  });
-
-  // A row's label is something faint, then the token that the row is about.
-  const rowFont = fontFor((0.62 * height) / rowCount);
-  const rows = grid.queries.map(short).map((read, query) => {
-    const predicted = grid.predicted && short(grid.predicted[query]);
-    return predicted ? [`${read.text} →`, predicted.text] : [read.note, read.text];
-  });
-  const left = Math.min(
-    widest(
-      rows.map((row) => row.join(" ")),
-      rowFont,
-    ) +
-      titleRoom +
-      14,
-    width / 2,
-  );
   const largestCell = theme.size * 6;
-  const cellWidth = Math.min((width - left - right) / columnCount, largestCell);
 
-  // Column labels stand level, with the note beneath, if some readable size lets them.
-  const keys = grid.keys.map(short);
-  const sizeToFit = (/** @type {string[]} */ texts) => (100 * (cellWidth - 4)) / widest(texts, 100);
-  const levelFont = Math.min(theme.size * 1.15, sizeToFit(keys.map((key) => key.text)));
-  const noteFont = Math.min(levelFont * 0.85, sizeToFit(keys.map((key) => key.note)));
-  const level = levelFont >= theme.size * 0.85 && noteFont >= theme.size * 0.72;
-  const columnFont = level ? levelFont : fontFor(cellWidth * 0.6);
-  const hasNotes = keys.some((key) => key.note);
-  const lengths = keys.map((key) => textWidth(`${key.text} ${key.note}`, columnFont, theme.family));
-  const labelRoom = level
-    ? columnFont * (hasNotes ? 2.9 : 1.6)
-    : Math.min(Math.max(...lengths) * Math.sin(Math.PI / 3) + columnFont, height / 3);
-  const top = labelRoom + titleRoom;
-  const cellHeight = Math.min((height - top - theme.size * 0.6) / rowCount, largestCell);
-  const columnTexts = keys.map(({ text, note }) => {
-    if (!level) return `${bold(text)} ${faint(note)}`;
-    const small = `<span style="font-size:${noteFont}px">${faint(note || " ")}</span>`;
-    return hasNotes ? `${bold(text)}<br>${small}` : bold(text);
-  });
+  /** @param {number} assumedCellHeight */
+  function attempt(assumedCellHeight) {
+    const rows = rowLabels(grid, theme, assumedCellHeight);
+    const left = Math.min(rows.room + titleRoom, width / 2);
+    const cellWidth = Math.min((width - left - right) / columnCount, largestCell);
+    const columns =
+      levelLabels(grid, theme, cellWidth) ?? slantedLabels(grid, theme, cellWidth, height / 4);
+    const top = columns.room + titleRoom;
+    const cellHeight = Math.min((height - top - theme.size * 0.8) / rowCount, largestCell);
+    return { rows, columns, left, top, cellWidth, cellHeight };
+  }
+  // Each side's labels take room from the other's cells, so the first try is only an estimate.
+  const { rows, columns, left, top, cellWidth, cellHeight } = attempt(
+    attempt(height / rowCount).cellHeight,
+  );
 
   const spare = (width - left - right - cellWidth * columnCount) / 2;
   return {
     cellWidth,
     cellHeight,
-    titleGap: { left: left - titleRoom * 0.8, top: labelRoom },
+    titleGap: { left: left - titleRoom * 0.8, top: columns.room },
     margin: { l: left + spare, r: right + spare, t: top, b: height - top - cellHeight * rowCount },
-    rowTicks: {
-      ...ticks(
-        rows.map(([before, name]) => `${faint(before)} ${bold(name)} `),
-        inView.rows,
-        (rowFont * 1.15) / cellHeight,
-      ),
-      tickfont: { size: rowFont },
-    },
-    columnTicks: {
-      ...ticks(columnTexts, inView.columns, level ? 1 : (columnFont * 1.45) / cellWidth),
-      tickfont: { size: columnFont },
-      tickangle: level ? 0 : -60,
-    },
+    rowTicks: ticks(rows, inView.rows, cellHeight),
+    columnTicks: ticks(columns, inView.columns, cellWidth),
   };
 }
 
 /**
- * Numbered positions with text: as categories, repeated tokens would share a row.
- * @param {string[]} texts @param {number[]} edges @param {number} cellsPerLabel
+ * Something faint, then the token that the row is about.
+ * @param {Grid} grid @param {Theme} theme @param {number} cellHeight @returns {Labels}
  */
-function ticks(texts, [from, to], cellsPerLabel) {
-  const every = Math.ceil(cellsPerLabel);
+function rowLabels(grid, theme, cellHeight) {
+  const font = fontFor(theme, cellHeight * 0.8);
+  const parts = grid.queries.map(short).map((read, query) => {
+    const predicted = grid.predicted && short(grid.predicted[query]);
+    return predicted ? [`${read.text} →`, predicted.text] : [read.note, read.text];
+  });
+  const plain = parts.map((part) => part.join(" "));
+  return {
+    texts: parts.map(([before, name]) => `${faint(theme, before)} ${bold(name)} `),
+    font,
+    angle: 0,
+    pitch: font,
+    room: widest(theme, plain, font) + 14,
+  };
+}
+
+/**
+ * Level, with the note's words beneath, if some readable size lets them fit.
+ * @param {Grid} grid @param {Theme} theme @param {number} cellWidth @returns {Labels | null}
+ */
+function levelLabels(grid, theme, cellWidth) {
+  const keys = grid.keys.map(short);
+  const notes = keys.map((key) => key.note.split(" ").filter(Boolean));
+  const toFit = (/** @type {string[]} */ texts) =>
+    (100 * (cellWidth - 4)) / widest(theme, texts, 100);
+  const font = Math.min(theme.size * 1.15, toFit(keys.map((key) => key.text)));
+  const noteFont = Math.min(font * 0.85, toFit(notes.flat()));
+  if (font < theme.size * 0.85 || noteFont < theme.size * 0.72) return null;
+
+  const lines = [...Array(Math.max(...notes.map((words) => words.length))).keys()];
+  const beneath = (/** @type {string} */ word) =>
+    `<br><span style="font-size:${noteFont}px">${faint(theme, word ?? " ")}</span>`;
+  return {
+    texts: keys.map(
+      (key, at) => bold(key.text) + lines.map((line) => beneath(notes[at][line])).join(""),
+    ),
+    font,
+    angle: 0,
+    pitch: cellWidth,
+    room: font * (1.6 + 1.3 * lines.length),
+  };
+}
+
+/**
+ * @param {Grid} grid @param {Theme} theme @param {number} cellWidth
+ * @param {number} mostRoom Notes are cut short to stay within it.
+ * @returns {Labels}
+ */
+function slantedLabels(grid, theme, cellWidth, mostRoom) {
+  const font = fontFor(theme, cellWidth * 0.6);
+  const rise = (/** @type {{text: string, note: string}} */ { text, note }) =>
+    widest(theme, [`${text} ${note}`], font) * Math.sin(Math.PI / 3) + font / 2;
+  const keys = grid.keys.map(short);
+  for (const key of keys) {
+    while (key.note.length > SHORTEST_NOTE && rise(key) > mostRoom) {
+      key.note = shorten(key.note, [...key.note].length - 1);
+    }
+  }
+  return {
+    texts: keys.map(({ text, note }) => `${bold(text)} ${faint(theme, note)}`),
+    font,
+    angle: -60,
+    pitch: font * 1.3,
+    room: Math.max(...keys.map(rise)),
+  };
+}
+
+/**
+ * As many labels as fit, at numbered positions: as categories, repeated tokens would share a row.
+ * @param {Labels} labels @param {number[]} edges @param {number} cell
+ */
+function ticks({ texts, font, angle, pitch }, [from, to], cell) {
+  const every = Math.ceil(pitch / cell);
   const tickvals = [...texts.keys()].filter((at) => at >= from && at <= to && at % every === 0);
-  return { tickvals, ticktext: tickvals.map((at) => texts[at]) };
+  const ticktext = tickvals.map((at) => texts[at]);
+  return { tickvals, ticktext, tickfont: { size: font }, tickangle: angle };
+}
+
+/** @param {Label} label */
+function short({ text, note }) {
+  return { text: shorten(text, LONGEST_TEXT), note: shorten(note, LONGEST_NOTE) };
+}
+
+/** @param {Theme} theme @param {number} wanted */
+function fontFor(theme, wanted) {
+  return Math.max(SMALLEST_FONT, Math.min(theme.size * 1.15, wanted));
+}
+
+/** @param {Theme} theme @param {string} text */
+function faint(theme, text) {
+  return `<span style="color:${theme.faint}">${escapeMarkup(text)}</span>`;
+}
+
+/** @param {string} text */
+function bold(text) {
+  return `<b>${escapeMarkup(text)}</b>`;
 }

@@ -10,7 +10,7 @@ export function caption({ data, grid, matrix, selection }, query) {
   /** @param {import("./data.js").Label} label @param {string} role */
   const name = ({ text, note }, role) => [
     html("b", { class: `hs-${role}` }, shorten(text, 30)),
-    ...(note ? [" ", html("i", { class: "hs-faint" }, shorten(note, 30))] : []),
+    ...(note ? [" ", html("i", { class: "hs-faint" }, `‘${shorten(note, 30)}’`)] : []),
   ];
   const key = largestAt(matrix[query]);
   const weight = matrix[query][key];
@@ -19,7 +19,9 @@ export function caption({ data, grid, matrix, selection }, query) {
     key: name(grid.keys[key], "key"),
     weight: weight.toFixed(2),
   });
-  return fill(data.text[`caption_${selection.kind}`], {
+  // A merged decoder row averages steps that predict different tokens.
+  const isMixed = selection.kind === "decoder" && selection.words;
+  return fill(data.text[isMixed ? "caption_decoder_words" : `caption_${selection.kind}`], {
     query: name(grid.queries[query], "query"),
     predicted: grid.predicted ? name(grid.predicted[query], "query") : [],
     finding,

@@ -21,6 +21,7 @@
  * @property {{layer: number, head: number, score: number}} best
  * @property {Record<string, string>} text
  * @property {Record<string, string>} mapText
+ * @property {Record<string, string>} helpText
  * @property {Record<string, string>} roleColours
  * @property {Record<"light" | "dark", string[]>} weightColours
  *

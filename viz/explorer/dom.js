@@ -40,14 +40,6 @@ export function fill(template, values) {
   });
 }
 
-const ruler = /** @type {CanvasRenderingContext2D} */ (html("canvas").getContext("2d"));
-
-/** @param {string} text @param {number} size @param {string} family */
-export function textWidth(text, size, family) {
-  ruler.font = `600 ${size}px ${family}`;
-  return ruler.measureText(text).width;
-}
-
 /** @param {string} text @param {number} most The longest that it may be, in characters. */
 export function shorten(text, most) {
   const characters = [...text];

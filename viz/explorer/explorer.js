@@ -51,16 +51,32 @@ export function mount(element, bytes, onChange) {
   const [wordsLabel, title, remark] = [html("span"), html("span"), html("small")];
   const [keysHint, measure] = [html("p", { class: "hs-hint" }), html("p", { class: "hs-hint" })];
   const sentence = html("p", { class: "hs-caption", "aria-live": "polite" });
+  const { title: helpTitle, ...helpTexts } = data.helpText;
+  const paragraphs = Object.values(helpTexts).map((text) => html("p", {}, text));
+  const help = html(
+    "details",
+    { class: "hs-help" },
+    html("summary", {}, helpTitle),
+    html("div", {}, ...paragraphs),
+  );
   const root = html(
     "div",
-    { class: "hs-explorer" },
-    html("nav", {}, ...tabs, html("label", {}, words, wordsLabel)),
+    { class: "hs-explorer", tabindex: -1 },
+    html("nav", {}, ...tabs, help, html("label", {}, words, wordsLabel)),
     html("aside", {}, map.element, thumbnails.element, keysHint, measure),
     html("section", { class: "hs-main" }, html("h3", {}, title, remark), heatmap.element),
     focus.element,
     sentence,
   );
   element.append(root);
+
+  // Plotly swallows the press that would take the focus, and the arrow keys, from the text box.
+  const takeFocus = () => root.focus({ preventScroll: true });
+  heatmap.element.addEventListener("pointerdown", takeFocus);
+  if (!document.activeElement?.matches("input[type=text]")) takeFocus();
+  root.addEventListener("pointerdown", (event) => {
+    if (!event.composedPath().includes(help)) help.open = false;
+  });
 
   /** @param {Changes} changes */
   function select(changes) {
@@ -126,7 +142,7 @@ export function mount(element, bytes, onChange) {
   }
 
   function drawRow() {
-    const query = pointedAt ?? selection.query ?? tellingRow(scene.grid, scene.matrix);
+    const query = selection.query ?? pointedAt ?? tellingRow(scene.grid, scene.matrix);
     heatmap.outlineRow(query);
     focus.draw(scene, query);
     sentence.replaceChildren(...caption(scene, query));
@@ -145,7 +161,6 @@ export function mount(element, bytes, onChange) {
     ) => (at + by + count) % count;
     if (event.shiftKey) {
       const from = selection.query ?? tellingRow(scene.grid, scene.matrix);
-      pointedAt = null;
       return select({ query: moved(from, steps[0] + steps[1], scene.matrix.length) });
     }
     const heads = headsOf(scene.grid);

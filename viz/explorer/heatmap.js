@@ -7,7 +7,7 @@ import { html } from "./dom.js";
 /** @typedef {import("./explorer.js").Scene} Scene */
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
-const ZOOMABLE_FROM = 20; // rows or columns
+const ZOOMABLE_FROM = 14; // rows or columns
 
 /**
  * @param {any} Plotly

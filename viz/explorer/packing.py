@@ -35,6 +35,7 @@ def pack(run: Run, view: View, say: Strings) -> bytes:
         "best": {"layer": layer, "head": head, "score": float(run.alignment.max())},
         "text": say.table["explorer"],
         "mapText": say.table["map"],
+        "helpText": say.table["help"],
         "roleColours": palette.ROLES,
         "weightColours": palette.WEIGHTS,
     }

@@ -46,3 +46,13 @@ function blend(scale, share) {
     return Math.round(from + (to - from) * (place - stop));
   });
 }
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (
+  document.createElement("canvas").getContext("2d")
+);
+
+/** The width of the widest text, in pixels. @param {Theme} theme @param {string[]} texts @param {number} size */
+export function widest(theme, texts, size) {
+  ruler.font = `600 ${size}px ${theme.family}`;
+  return Math.max(0, ...texts.map((text) => ruler.measureText(text).width));
+}

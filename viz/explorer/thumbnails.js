@@ -10,7 +10,7 @@ import { shadeOf } from "./theme.js";
  */
 
 const MOST_PIXELS = 32;
-const MASKED = [128, 128, 128, 110];
+const MASKED = [128, 128, 128, 90];
 
 /** @param {Scene["data"]} data @param {number} layer @param {Head} head */
 export function headTitle(data, layer, head) {

@@ -17,6 +17,7 @@ from viz.text import Strings
 
 _MOST_LABELS = 18
 _FEWEST_POSITIONS = 64
+_SUMMED_DIMENSIONS = 48
 _LONGEST_LABEL = 24
 _FONT_SIZE = 18
 
@@ -90,13 +91,13 @@ def similarities(table: Floats, stack: StackTrace) -> Floats:
 
 def similarity_figure(similarity: Floats, say: Strings) -> Figure:
     position, measure = say("positions.position_axis"), say("positions.cosine_similarity")
-    titles = [say("positions.every_pair"), say("positions.three_rows")]
+    titles = [say("positions.every_pair", count=len(similarity)), say("positions.three_rows")]
     figure = make_subplots(
-        cols=2, column_widths=[0.42, 0.58], horizontal_spacing=0.16, subplot_titles=titles
+        cols=2, column_widths=[0.42, 0.58], horizontal_spacing=0.19, subplot_titles=titles
     )
     hover = f"{position} %{{y}} · %{{x}}: %{{z:.3f}}<extra></extra>"
     figure.add_trace(Heatmap(z=similarity, coloraxis="coloraxis", hovertemplate=hover), 1, 1)
-    for quarter, colour in enumerate(palette.LINES[1:4], start=1):
+    for quarter, colour in enumerate(palette.LINES[:3], start=1):
         row = len(similarity) * quarter // 4
         name = say("positions.from_position", position=row)
         line = {"color": colour, "width": 3}
@@ -104,9 +105,12 @@ def similarity_figure(similarity: Floats, say: Strings) -> Figure:
         figure.add_hline(row, line=line | {"width": 2, "dash": "dot"}, opacity=1, col=1)
     figure.update_xaxes(title_text=position)
     figure.update_yaxes(title_text=position, autorange="reversed", col=1)
-    figure.update_yaxes(title_text=measure, col=2)
-    figure.update_layout(legend={"orientation": "h", "x": 0.75, "xanchor": "center", "y": 0.08})
-    scale = {"colorscale": palette.WEIGHTS["light"], "colorbar": {"x": 0.36, "thickness": 14}}
+    figure.update_yaxes(title_text=measure, range=[float(similarity.min()) - 0.1, 1.02], col=2)
+    figure.update_layout(
+        legend={"orientation": "h", "x": 0.77, "xanchor": "center", "y": 0.01, "yanchor": "bottom"}
+    )
+    scale = _signed(1, say)
+    scale["colorbar"] |= {"x": 0.35, "title": {"text": say("positions.cosine_short")}}
     return _finish(figure, scale)
 
 
@@ -121,9 +125,13 @@ def sum_figure(stack: StackTrace, say: Strings) -> Figure:
     )
     for column, vectors in enumerate([stack.embeddings, stack.positions, stack.input], start=1):
         figure.add_trace(_token_rows(vectors, say), 1, column)
-    figure.update_xaxes(title_text=say("positions.dimension"), matches="x")
+    # Over a short sentence only the early dimensions move, so the picture opens on those.
+    width = stack.input.shape[1]
+    shown = min(width, _SUMMED_DIMENSIONS)
+    title = say("positions.first_dimensions", shown=shown, width=width)
+    figure.update_xaxes(title_text=title, matches="x", range=[-0.5, shown - 0.5])
     figure.update_yaxes(_token_axis(stack, say))
-    return _finish(figure, _signed(float(np.percentile(np.abs(stack.input), 99)), say))
+    return _finish(figure, _signed(2, say))
 
 
 def formula_figure(table: Floats, base: int, say: Strings) -> Figure:

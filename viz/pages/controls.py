@@ -9,11 +9,11 @@ from viz.text import Strings
 from viz.view import View
 
 
-def control_key(name: str) -> str:
+def control_key(name: str, overwrite: bool = False) -> str:
     """The key of the control for a View's field, with the control set to the field's value."""
     key, value = f"control-{name}", getattr(state.visitor().view, name)
     value = list(value) if isinstance(value, tuple) else value
-    if st.session_state.get(key) != value:
+    if overwrite or st.session_state.get(key) != value:
         st.session_state[key] = value
     return key
 

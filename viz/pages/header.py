@@ -53,5 +53,12 @@ def _examples_menu(say: Strings) -> None:
         list(examples()),
         format_func=lambda name: f"**{examples()[name].view.text}** · {say(f'example.{name}')}",
         key="example",
-        on_click=lambda: state.show(examples()[st.session_state["example"]].view),
+        on_click=_open_example,
     )
+
+
+def _open_example() -> None:
+    state.show(examples()[st.session_state["example"]].view)
+    # The boxes may hold a draft that the server has not seen.
+    for name in ("text", "target"):
+        control_key(name, overwrite=True)

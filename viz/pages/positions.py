@@ -30,6 +30,8 @@ def panels(view: View, run: Run, say: Strings) -> list[Panel]:
             far = min(_FAR, length - 1)
             facts |= {"near": similarity[0, 1], "far": similarity[0, far], "distance": far}
             figure = figures.similarity_figure(similarity, say)
+            angle = rf"\big((p - q) \,/\, {BASE:.0f}^{{\,2i/{width}}}\big)"
+            formula = rf"\cos(PE_p, PE_q) = \tfrac{{2}}{{{width}}} \textstyle\sum_i \cos{angle}"
         case "sum":
             figure = figures.sum_figure(stack, say)
             formula = rf"x_{{pos}} = \sqrt{{{width}}} \cdot E_{{token}} + PE_{{pos}}"
@@ -44,6 +46,8 @@ def panels(view: View, run: Run, say: Strings) -> list[Panel]:
 def controls(view: View, run: Run, say: Strings) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="position-controls"):
         choice("picture", say)
+        if view.picture in ("table", "waves", "sum"):
+            choice("side", say)
         if view.picture == "formula":
             st.slider(say("positions.length"), 4, 256, **bound_to("length"))
             st.slider(say("positions.width"), 4, 512, step=2, **bound_to("width"))
@@ -61,8 +65,6 @@ def controls(view: View, run: Run, say: Strings) -> None:
                 label_visibility="collapsed",
                 **bound,
             )
-        elif view.picture != "similarity":
-            choice("side", say)
 
 
 def _dimensions(view: View, run: Run) -> tuple[int, ...]:

@@ -66,8 +66,6 @@ def _refusal(error: InputError, say: Strings) -> str:
 
 
 def _about(view: View, trace: Trace, say: Strings) -> str:
-    if trace.target_given:
-        return say("app.given_target", model=trace.model)
     about = say.table["model"].get(trace.model, "")
     return say("app.picked", model=trace.model, about=about) if view.model == AUTO else about
 
@@ -75,8 +73,8 @@ def _about(view: View, trace: Trace, say: Strings) -> str:
 def _notes(trace: Trace, dropped: list[str], say: Strings) -> list[str]:
     translator = runs.translator(trace.model)
     notes = notes_on_text(translator, trace.encoder.tokens, trace.predicted_tokens, say)
-    if not notes and not trace.target_given:
-        notes = notes_on_confidence([each.probability for each in trace.predictions], say)
+    if trace.target_given or not notes:  # any other note already explains an unsure model
+        notes += notes_on_confidence(trace, say)
     if dropped:
         notes.append(say("note.dropped", names=", ".join(dropped)[:200]))
     return notes

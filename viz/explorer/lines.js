@@ -1,0 +1,178 @@
+/** Left to right: the queries, lines from one of them, the keys, and a column for each head. */
+
+import { shorten, svg } from "./dom.js";
+import { isLight, shadeOf, widest } from "./theme.js";
+
+/**
+ * @typedef {import("./explorer.js").Scene} Scene
+ * @typedef {{query: number, queries: number[], keys: number[], byHead: Float64Array[]}} Shown
+ * @typedef {ReturnType<typeof layOut>} Layout
+ */
+
+const LONGEST_LABEL = 10;
+const LONGEST_NOTE = 16;
+const HEADINGS = 2.8; // their height, in font sizes
+
+/** @param {Scene["theme"]} theme @param {HTMLElement} area */
+export function rowsThatFit(theme, area) {
+  return Math.max(1, Math.floor((area.clientHeight / theme.size - HEADINGS) / 1.05));
+}
+
+/** @param {Scene} scene @param {HTMLElement} area @param {Shown} shown */
+export function drawLines(scene, area, shown) {
+  const layout = layOut(scene, area, shown);
+  const { font, headingY, queriesEnd, keysStart } = layout;
+  const { text } = scene.data;
+  const end = { "text-anchor": "end" };
+  return [
+    write(queriesEnd, headingY, font, text.focus_query, { ...end, class: "hs-query" }),
+    write(keysStart, headingY, font, text.focus_key, { class: "hs-key" }),
+    write(area.clientWidth - 2, font * 0.6, scene.theme.size * 0.85, text.focus_heads, {
+      ...end,
+      class: "hs-faint",
+    }),
+    ...queryLabels(shown, layout),
+    ...keysAndLines(scene, shown, layout),
+    ...shown.byHead.map((_, index) => headColumn(scene, shown, layout, index)),
+    ...chosenFrame(scene, shown, layout),
+  ];
+}
+
+/** @param {Scene} scene @param {HTMLElement} area @param {Shown} shown */
+function layOut({ grid, selection, theme }, area, { queries, keys }) {
+  const top = theme.size * HEADINGS;
+  const rows = Math.max(keys.length, queries.length);
+  const step = Math.min((area.clientHeight - top - 2) / rows, theme.size * 3.4);
+  const font = Math.min(theme.size * 0.95, step * 0.75);
+  const centredRows = (/** @type {number[]} */ list) =>
+    list.map((_, place) => top + step * ((rows - list.length) / 2 + place + 0.5));
+
+  // A query is named by the token read, but for alignment by the one predicted.
+  const predicted = selection.kind === "cross" ? grid.predicted : null;
+  const queryTexts = queries.map(
+    (query) =>
+      (predicted ? "→ " : "") + shorten((predicted ?? grid.queries)[query].text, LONGEST_LABEL),
+  );
+  // Where keys are left out, a position tells repeated ones apart.
+  const keyTexts = keys.map(
+    (key) =>
+      (keys.length < grid.keys.length ? `${key} ` : "") +
+      shorten(grid.keys[key].text, LONGEST_LABEL),
+  );
+  const notes = keys.map((key) =>
+    step > font * 2.2 ? shorten(grid.keys[key].note, LONGEST_NOTE) : "",
+  );
+
+  const queriesEnd = Math.max(font * 2.6, widest(theme, queryTexts, font)) + 2;
+  const keysWidth =
+    Math.max(font * 2, widest(theme, keyTexts, font), widest(theme, notes, font * 0.78)) + 6;
+  const forCells = area.clientWidth - queriesEnd - keysWidth - theme.size * 4.5;
+  const cell = Math.max(4, Math.min(theme.size * 1.7, forCells / grid.heads));
+  const cellsStart = area.clientWidth - cell * grid.heads - 2;
+  return {
+    font,
+    step,
+    cell,
+    cellsStart,
+    queriesEnd,
+    queryTexts,
+    keyTexts,
+    notes,
+    keysStart: cellsStart - keysWidth,
+    headingY: top - font,
+    queryY: centredRows(queries),
+    keyY: centredRows(keys),
+  };
+}
+
+/** @param {Shown} shown @param {Layout} layout */
+function queryLabels({ query, queries }, { font, step, queriesEnd, queryTexts, queryY }) {
+  return queries.map((each, place) =>
+    svg(
+      "g",
+      { "data-query": each, class: each === query ? "hs-query" : "hs-faint" },
+      svg("rect", {
+        y: queryY[place] - step / 2,
+        width: queriesEnd + 8,
+        height: step,
+        fill: "transparent",
+      }),
+      write(queriesEnd, queryY[place], font, queryTexts[place], { "text-anchor": "end" }),
+    ),
+  );
+}
+
+/** @param {Scene} scene @param {Shown} shown @param {Layout} layout */
+function keysAndLines({ grid, matrix }, { query, queries, keys }, layout) {
+  const { font, keysStart, keyTexts, notes, keyY } = layout;
+  const [fromX, fromY] = [layout.queriesEnd + 8, layout.queryY[queries.indexOf(query)]];
+  const middle = (fromX + keysStart) / 2;
+  return keys.flatMap((key, place) => {
+    const [y, weight, note] = [keyY[place], matrix[query][key], notes[place]];
+    if (key >= grid.visibleKeys[query]) {
+      return [write(keysStart, y, font, keyTexts[place], { class: "hs-masked" })];
+    }
+    return [
+      svg("path", {
+        class: "hs-line",
+        d: `M${fromX} ${fromY}C${middle} ${fromY} ${middle} ${y} ${keysStart - 8} ${y}`,
+        "data-weight": weight,
+        "stroke-width": 0.6 + weight * font * 0.6,
+        opacity: Math.min(1, 0.15 + weight * 2),
+      }),
+      write(keysStart, note ? y - font * 0.45 : y, font, keyTexts[place]),
+      write(keysStart, y + font * 0.6, font * 0.78, note, { class: "hs-faint" }),
+    ];
+  });
+}
+
+/** @param {Scene} scene @param {Shown} shown @param {Layout} layout @param {number} index */
+function headColumn({ grid, theme }, { query, keys, byHead }, layout, index) {
+  const { step, cell, keyY } = layout;
+  const x = layout.cellsStart + cell * index;
+  const font = Math.min(layout.font * 0.85, cell * 0.56);
+  const centred = { "text-anchor": "middle" };
+  const cells = keys.flatMap((key, place) => {
+    const [y, weight] = [keyY[place] - step / 2, byHead[index][key]];
+    if (key >= grid.visibleKeys[query]) {
+      return [
+        svg("path", { class: "hs-slash", d: `M${x + 2} ${y + step - 3}l${cell - 5} ${5 - step}` }),
+      ];
+    }
+    const shade = shadeOf(theme, weight);
+    const percent = cell >= 16 && weight >= 0.05 ? (weight * 100).toFixed(0) : "";
+    return [
+      svg("rect", {
+        x,
+        y,
+        width: cell - 1,
+        height: step - 1,
+        fill: `rgb(${shade})`,
+        "data-weight": weight,
+      }),
+      write(x + cell / 2 - 0.5, keyY[place], font, percent, {
+        ...centred,
+        fill: isLight(shade) ? "#111" : "#fff",
+      }),
+    ];
+  });
+  const number = write(x + cell / 2, layout.headingY, font, `${index + 1}`, centred);
+  return svg("g", { "data-head": index + 1 }, number, ...cells);
+}
+
+/** @param {Scene} scene @param {Shown} shown @param {Layout} layout */
+function chosenFrame({ selection: { head } }, { keys }, { step, cell, cellsStart, keyY }) {
+  if (head === "mean") return [];
+  const [x, y] = [cellsStart + cell * (head - 1) - 1, keyY[0] - step / 2 - 1];
+  return [
+    svg("rect", { class: "hs-chosen", x, y, width: cell + 1, height: step * keys.length + 1 }),
+  ];
+}
+
+/**
+ * @param {number} x @param {number} y @param {number} size @param {string} text
+ * @param {import("./dom.js").Attributes} more
+ */
+function write(x, y, size, text, more = {}) {
+  return svg("text", { x, y, "font-size": size, ...more }, text);
+}
