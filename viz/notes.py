@@ -9,7 +9,7 @@ from model.trace import Tokens, Trace
 from model.translator import Translator
 from viz.text import Strings
 
-_UNSURE_BELOW = 0.5
+_UNSURE_BELOW = 0.6  # right translations of everyday sentences mostly lie above 0.75
 _MOST_LISTED = 40  # characters
 
 

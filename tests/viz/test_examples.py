@@ -1,0 +1,52 @@
+"""What each example's line promises is what the bundled model shows."""
+
+import numpy as np
+import pytest
+
+from model.loading import choose_model
+from viz import runs
+from viz.examples import examples
+from viz.text import strings
+
+# For each example, queries and the key that each must look at most.
+LINKS = {
+    "pizza": {"ate": "먹었다", "pizza": "피자", "today": "오늘"},
+    "object_first": {"dog": "개가", "chased": "쫓았다", "cat": "고양이"},
+    "particles": {"할머니": "는", "빵": "과", "우유": "를"},
+    "verb_last": {"gestern": "yesterday", "Apfel": "apple", "gegessen": "ate"},
+    "split_verb": {"kommt": "arrive", "an": "arrive"},
+    "previous_token": {"old": "The", "woman": "old", "wrote": "woman", "a": "wrote", "long": "a"},
+}
+TRANSLATIONS = {
+    "object_first": "The dog chased the cat.",
+    "mask": "The rabbit is eating a carrot.",
+    "verb_last": "Ich weiß, dass er gestern einen Apfel gegessen hat.",
+    "split_verb": "Wann kommt der nächste Zug an?",
+}
+
+
+def run_of(name):
+    view = examples()[name].view
+    return view, runs.run(choose_model(view.model, view.text), view.text, "")
+
+
+@pytest.mark.parametrize("name", LINKS)
+def test_the_head_shows_the_promised_links(name):
+    view, run = run_of(name)
+    best = np.unravel_index(run.alignment.argmax(), run.alignment.shape)
+    weights = run.trace.weights(view.kind)[(view.layer - 1, view.head - 1) if view.layer else best]
+    keys = run.trace.encoder.tokens
+    queries = run.trace.predicted_tokens if view.kind == "cross" else keys
+    links = {query.text: keys[row.argmax()].text for query, row in zip(queries, weights, strict=True)}
+    assert {query: links[query] for query in LINKS[name]} == LINKS[name]
+
+
+@pytest.mark.parametrize("name", TRANSLATIONS)
+def test_the_translation_is_right(name):
+    assert run_of(name)[1].trace.translation == TRANSLATIONS[name]
+
+
+def test_every_example_has_a_line_and_its_korean_is_glossed():
+    assert strings("en").table["example"].keys() == examples().keys()
+    for example in examples().values():
+        assert len(example.glosses) == sum("가" <= letter <= "힣" for letter in example.view.text)
