@@ -34,7 +34,8 @@ class Corpus:
         self._held_targets = {_letters(target) for _, target in held_pairs}
 
         files = _training_files(data_folder) + sorted(recipe_folder.glob("written/*.tsv"))
-        if absent := {*settings.weights, *settings.unpunctuated} - {file.stem for file in files}:
+        wanted = {name for name, weight in settings.weights.items() if weight}
+        if absent := {*wanted, *settings.unpunctuated} - {file.stem for file in files}:
             raise InputError(f"the recipe names {min(absent)}.tsv, which {data_folder} lacks")
         self._sources: list[tuple[float, list[Pair]]] = []
         for file in files:

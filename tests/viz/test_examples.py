@@ -37,7 +37,9 @@ def test_the_head_shows_the_promised_links(name):
     weights = run.trace.weights(view.kind)[(view.layer - 1, view.head - 1) if view.layer else best]
     keys = run.trace.encoder.tokens
     queries = run.trace.predicted_tokens if view.kind == "cross" else keys
-    links = {query.text: keys[row.argmax()].text for query, row in zip(queries, weights, strict=True)}
+    links = {
+        query.text: keys[row.argmax()].text for query, row in zip(queries, weights, strict=True)
+    }
     assert {query: links[query] for query in LINKS[name]} == LINKS[name]
 
 

@@ -103,7 +103,7 @@ function levelLabels(grid, theme, cellWidth) {
     (100 * (cellWidth - 4)) / widest(theme, texts, 100);
   const font = Math.min(theme.size * 1.15, toFit(keys.map((key) => key.text)));
   const noteFont = Math.min(font * 0.85, toFit(notes.flat()));
-  if (font < theme.size * 0.85 || noteFont < theme.size * 0.72) return null;
+  if (font < theme.size * 0.85 || noteFont < theme.size * 0.66) return null;
 
   const lines = [...Array(Math.max(...notes.map((words) => words.length))).keys()];
   const beneath = (/** @type {string} */ word) =>
@@ -115,7 +115,7 @@ function levelLabels(grid, theme, cellWidth) {
     font,
     angle: 0,
     pitch: cellWidth,
-    room: font * (1.6 + 1.3 * lines.length),
+    room: font * (1.7 + 1.3 * lines.length),
   };
 }
 

@@ -52,6 +52,7 @@ export function createHeatmap(Plotly, onPoint, onPick) {
     const axis = {
       showgrid: false,
       ticks: "",
+      ticklabelstandoff: 3,
       zeroline: false,
       fixedrange: !zoomable(),
       automargin: false,
