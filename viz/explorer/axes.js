@@ -87,7 +87,7 @@ function rowLabels(grid, theme, cellHeight) {
     texts: parts.map(([before, name]) => `${faint(theme, before)} ${bold(name)} `),
     font,
     angle: 0,
-    pitch: font,
+    pitch: font * 1.15,
     room: widest(theme, plain, font) + 14,
   };
 }
