@@ -11,7 +11,8 @@ from model.training.grammar import Grammar
 from model.training.pairs import Pair, read_pairs
 from model.training.recipe import Recipe
 
-_HELD_OUT = ("dev.tsv", "test.tsv", "held-out.tsv")
+_DEV, _TEST, _OWN_HELD_OUT = "dev.tsv", "test.tsv", "held-out.tsv"
+_HELD_OUT = (_DEV, _TEST, _OWN_HELD_OUT)
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -20,15 +21,9 @@ class Corpus:
 
     def __init__(self, recipe: Recipe, recipe_folder: Path, data_folder: Path) -> None:
         self._settings = settings = recipe.data
-        held_out = {
-            file.name: read_pairs(file)
-            for file in (
-                *(data_folder / name for name in _HELD_OUT[:2]),
-                recipe_folder / _HELD_OUT[2],
-            )
-            if file.is_file()
-        }
-        self.dev = held_out.get("dev.tsv", [])
+        held_files = (data_folder / _DEV, data_folder / _TEST, recipe_folder / _OWN_HELD_OUT)
+        held_out = {file.name: read_pairs(file) for file in held_files if file.is_file()}
+        self.dev = held_out.get(_DEV, [])
         held_pairs = [pair for pairs in held_out.values() for pair in pairs]
         self._held_sources = {_letters(source) for source, _ in held_pairs}
         self._held_targets = {_letters(target) for _, target in held_pairs}
