@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from model.config import Config
 from model.errors import InputError
+from model.loading import load
 from model.loading.marian import read_marian, write_marian
 from model.tokenizer import END, START, Tokenizer
 from model.training.batches import Batch, make_batches
@@ -71,11 +72,19 @@ class _Run:
         ).hexdigest()
 
         saved = self._read_state()
-        self._pieces: bytes = saved["pieces"] if saved else learn_pieces(recipe, sample)
+        earlier = _earlier_model(recipe.start_from) if recipe.start_from else None
+        if saved:
+            self._pieces: bytes = saved["pieces"]
+        elif earlier:
+            self._pieces = earlier.source_tokenizer.sentencepiece.serialized_model_proto()
+        else:
+            self._pieces = learn_pieces(recipe, sample)
         self._tokenizer = tokenizer_for(self._pieces)
         torch.manual_seed(recipe.seed)
-        writable = _writable_ids(self._tokenizer, sample)
-        self.learner = Learner(_config(recipe, self._tokenizer), recipe.training, writable)
+        config = earlier.model.config if earlier else _config(recipe, self._tokenizer)
+        self.learner = Learner(config, recipe.training, _writable_ids(self._tokenizer, sample))
+        if earlier:
+            self.learner.model.load_state_dict(dict(earlier.model.named_parameters()), strict=False)
         self.progress = _Progress(**saved["progress"]) if saved else _Progress()
         if saved:
             self.learner.restore(saved["learner"])
@@ -128,6 +137,13 @@ class _Run:
                 f"{self.folder} holds a run of another recipe or other data; choose a new --out"
             )
         return state
+
+
+def _earlier_model(name: str) -> Translator:
+    earlier = load(name)
+    if earlier.longest_trained is None:
+        raise InputError(f"start_from needs a model that Headscope trained, and {name} is not one")
+    return earlier
 
 
 def _config(recipe: Recipe, tokenizer: Tokenizer) -> Config:

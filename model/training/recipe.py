@@ -71,6 +71,7 @@ class Recipe(_Section):
     source_language: Language
     target_language: Language
     seed: int = 1
+    start_from: str = ""  # a checkpoint whose weights, shape and vocabulary the run begins with
     model: Shape = Shape()
     training: Schedule = Schedule()
     data: Data = Data()
