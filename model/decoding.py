@@ -1,17 +1,26 @@
 """Writing a translation, one token at a time."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
+from model.switches import ALL_ON, Switches
 from model.transformer import StackSteps, Transformer
 
 
 def next_token_logits(model: Transformer, decoder_output: Tensor) -> Tensor:
     logits = model.logits(decoder_output)
-    logits[..., model.config.start_id] = -math.inf  # it is read, never written
+    if not model.config.design.writes_start:
+        logits[..., model.config.start_id] = -math.inf
     return logits
+
+
+def log_probabilities_of(model: Transformer, decoder_output: Tensor, ids: Tensor) -> Tensor:
+    """(batch, position): how likely the model finds each of `ids`, of shape (position,)."""
+    every_token = torch.log_softmax(next_token_logits(model, decoder_output), dim=-1)
+    return every_token[:, torch.arange(len(ids)), ids]
 
 
 def length_cap(model: Transformer, source_length: int) -> int:
@@ -19,13 +28,26 @@ def length_cap(model: Transformer, source_length: int) -> int:
     return min(source_length + 50, model.config.max_positions)
 
 
-def greedy_decode(model: Transformer, memory: Tensor, cap: int) -> list[int]:
-    """Feed the likeliest token back in until it is the end token, or `cap` tokens are written."""
+def greedy_decode(
+    model: Transformer,
+    memory: Tensor,
+    cap: int,
+    forced: Sequence[int] = (),
+    switches: Switches = ALL_ON,
+) -> list[int]:
+    """Feed the likeliest token back in until it is the end token, or `cap` tokens are written.
+
+    The first tokens can be `forced` on the model, which then goes on from them.
+    """
     written: list[int] = []
     token = model.config.start_id
     cache: StackSteps | None = None
     while len(written) < cap and token != model.config.end_id:
-        cache = model.decode(torch.tensor([[token]], device=memory.device), memory, cache=cache)
-        token = int(next_token_logits(model, cache.output[0, -1]).argmax())
+        read = torch.tensor([[token]], device=memory.device)
+        cache = model.decode(read, memory, cache=cache, switches=switches)
+        if len(written) < len(forced):
+            token = forced[len(written)]
+        else:
+            token = int(next_token_logits(model, cache.output[0, -1]).argmax())
         written.append(token)
     return written

@@ -1,17 +1,44 @@
-"""The one kind of error that is meant for a person to read."""
+"""The errors that are meant for a person to read."""
+
+# What the app can run into, by cause, so that it can say the same in the viewer's language.
+REFUSALS = {
+    "empty": "there is no text to translate",
+    "too_long_source": "the source sentence is longer than the limit of {limit} tokens",
+    "too_long_target": "the target sentence is longer than the limit of {limit} tokens",
+    "encoding": "{name} is not UTF-8, UTF-16 or CP949 text; save it as UTF-8",
+    "task": "{name} has no task {task}; its tasks are: {tasks}",
+    "no_model": "{name} is neither a folder, a bundled model ({bundled}) nor an id such as "
+    "google-t5/t5-small; check the spelling",
+    "incomplete": "{name} has no {file}; choose a whole Marian or T5 checkpoint",
+    "unsupported": "{name} cannot be shown: its {key} is {value}; choose a Marian or T5 model",
+    "damaged": "{name} cannot be opened ({detail}); delete {folder} and fetch or copy it again",
+    "vocabulary": "{name} cannot read its own source language: vocab.json holds only {share:.0%} "
+    "of the pieces in source.spm; choose another model",
+    "too_large": "{name} needs {needed:.1f} GB of memory, and the limit is {limit:.1f} GB; "
+    "choose a smaller model",
+    "not_downloaded": "{name} is not on this computer; download it from the model menu",
+    "offline": "{name} cannot be fetched, because the model hub cannot be reached; "
+    "check the network, or use a bundled model",
+    "refused": "the model hub refused to send {name} (HTTP {status}); "
+    "check the proxy, try later, or copy the model into a folder",
+    "missing": "the model hub has no public model {name}; check the spelling",
+    "gated": "{name} is gated; accept its terms on the model hub, then run: hf auth login",
+    "interrupted": "the download of {name} broke off ({detail}); check the network and the "
+    "free disk space, then try again",
+}
 
 
 class InputError(ValueError):
-    """Text, a file or a model that cannot be used. The message is one line naming the cause."""
+    """Text, a file or a model that cannot be used. The message is one line naming the cause.
+
+    `cause` is a key of REFUSALS, or the message itself where only the command line shows it.
+    """
+
+    def __init__(self, cause: str, **details: object) -> None:
+        super().__init__(REFUSALS[cause].format(**details) if cause in REFUSALS else cause)
+        self.cause = cause
+        self.details = details
 
 
-class EmptyTextError(InputError):
-    def __init__(self) -> None:
-        super().__init__("there is no text to translate")
-
-
-class TooLongError(InputError):
-    def __init__(self, side: str, limit: int) -> None:
-        super().__init__(f"the {side} sentence is longer than the limit of {limit} tokens")
-        self.side = side
-        self.limit = limit
+def one_line(error: BaseException) -> str:
+    return " ".join(str(error).split())[:160] or type(error).__name__

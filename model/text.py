@@ -34,4 +34,4 @@ def decode_lines(data: bytes, name: str) -> list[str]:
             continue
         if "\0" not in text:
             return re.split(r"\r\n|\r|\n", text.removesuffix("\n").removesuffix("\r"))
-    raise InputError(f"{name} is not UTF-8, UTF-16 or CP949 text; save it as UTF-8")
+    raise InputError("encoding", name=name)

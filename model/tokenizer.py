@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+import torch
 from sentencepiece import SentencePieceProcessor
+from torch import Tensor
 
 WORD_START = "▁"  # SentencePiece's sign for the space before a piece
 END, UNKNOWN, START = "</s>", "<unk>", "<pad>"
 
-Role = Literal["text", "unknown", "start", "end"]
+Role = Literal["text", "unknown", "prefix", "start", "end"]  # a prefix names the task
 _ROLES: dict[str, Role] = {END: "end", UNKNOWN: "unknown", START: "start"}
 
 
@@ -32,6 +34,9 @@ class Token:
         return self.piece.replace(WORD_START, " ").strip()
 
 
+Tokens = tuple[Token, ...]
+
+
 class Tokenizer:
     """SentencePiece cuts the text, and the vocabulary numbers the pieces."""
 
@@ -40,7 +45,7 @@ class Tokenizer:
         self.vocabulary = vocabulary
         self._pieces = {number: piece for piece, number in vocabulary.items()}
 
-    def encode(self, text: str) -> tuple[Token, ...]:
+    def encode(self, text: str) -> Tokens:
         """The tokens of `text`, then the end token. A typed `</s>` is text like any other."""
         tokens = [
             Token(self.vocabulary[piece], piece)
@@ -53,6 +58,11 @@ class Tokenizer:
     def token(self, number: int) -> Token:
         piece = self._pieces.get(number, UNKNOWN)
         return Token(number, piece, _ROLES.get(piece, "text"))
+
+
+def ids_of(tokens: Tokens) -> Tensor:
+    """A batch of one sentence."""
+    return torch.tensor([[token.id for token in tokens]])
 
 
 def detokenize(tokens: Iterable[Token]) -> str:

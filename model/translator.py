@@ -1,18 +1,23 @@
 """Text in, Trace out."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
 
+from model.beam_search import Search, beam_search
 from model.decoding import greedy_decode, length_cap, next_token_logits
-from model.errors import EmptyTextError, TooLongError
+from model.errors import InputError
+from model.interventions import UNCHANGED, Interventions, shuffled_order
+from model.switches import ALL_ON, Switches
 from model.text import clean_text
-from model.tokenizer import Tokenizer
-from model.trace import Prediction, Tokens, Trace, read_only, record_stack
+from model.tokenizer import Tokenizer, Tokens, ids_of
+from model.trace import Prediction, Trace, read_only, record_stack
 from model.transformer import Transformer
 
 MAX_TOKENS = 256  # a sentence's, counting its end token
+FREE_PROMPT = "free"
 _MAX_CHARACTERS = 16 * MAX_TOKENS  # no piece is longer than 16, so more needs no tokenizing
 _CANDIDATES = 5
 
@@ -23,60 +28,103 @@ class Translator:
     model: Transformer
     source_tokenizer: Tokenizer
     target_tokenizer: Tokenizer
-    source_language: str  # an ISO 639-1 code, or empty where the checkpoint does not say
+    source_language: str  # an ISO 639 code, or empty where the checkpoint does not say
     target_language: str
-    longest_trained: int | None  # tokens in the longest training sentence, where that is known
+    longest_trained: int | None = None  # tokens in the longest training sentence, if known
+    # What each task puts before the source, for a model that has several. The first is the default.
+    tasks: Mapping[str, str] = field(default_factory=dict)
 
     @torch.inference_mode()
-    def translate(self, text: str) -> Tokens:
-        """The greedy translation. It lacks the end token if it stopped at the length cap."""
-        source = self._tokenize(text, self.source_tokenizer, "source")
-        return self._write(self.model.encode(_batch(source)).output)
+    def translate(self, text: str, beams: int = 1, task: str = "") -> Tokens:
+        """The translation lacks the end token if it stopped at the length cap."""
+        source = self.read(text, task)
+        if beams > 1:
+            return self.written(self.search(source, beams).finished[0].ids)
+        memory = self.model.encode(ids_of(source)).output
+        return self.written(greedy_decode(self.model, memory, self._cap(source)))
 
     @torch.inference_mode()
-    def run(self, text: str, target: str | None = None) -> Trace:
+    def run(
+        self,
+        text: str,
+        target: str | None = None,
+        interventions: Interventions = UNCHANGED,
+        *,
+        task: str = "",
+        forced: Sequence[int] = (),
+    ) -> Trace:
         """Translate `text`, or read the `target` given for it, and keep every step."""
-        source = self._tokenize(text, self.source_tokenizer, "source")
+        source = self.read(text, task)
+        if interventions.shuffle is not None:
+            source = tuple(source[at] for at in shuffled_order(source, interventions.shuffle))
         target = clean_text(target or "")
         given = self._tokenize(target, self.target_tokenizer, "target") if target else None
-        encoder = self.model.encode(_batch(source))
-        predicted = given or self._write(encoder.output)
+
+        switches = interventions.switches(self.model.config)
+        encoder = self.model.encode(ids_of(source), switches=switches)
+        predicted = given or self.written(
+            greedy_decode(self.model, encoder.output, self._cap(source), forced, switches)
+        )
 
         # Thanks to the mask, one pass over the shifted target repeats every decoding step.
-        shifted = (self.target_tokenizer.token(self.model.config.start_id), *predicted[:-1])
-        decoder = self.model.decode(_batch(shifted), encoder.output)
+        shifted = self.written([self.model.config.start_id]) + predicted[:-1]
+        decoder = self.model.decode(ids_of(shifted), encoder.output, switches=switches)
+        encoder_trace = record_stack(encoder, source)
         return Trace(
             model=self.name,
-            encoder=record_stack(encoder, source, source),
-            decoder=record_stack(decoder, shifted, source),
+            config=self.model.config,
+            interventions=interventions,
+            encoder=encoder_trace,
+            decoder=record_stack(decoder, shifted, encoder_trace),
             predictions=self._predictions(decoder.output[0], predicted),
             position_table=read_only(self.model.position_table),
             target_given=given is not None,
         )
 
-    def _tokenize(self, text: str, tokenizer: Tokenizer, side: str) -> Tokens:
-        limit = min(MAX_TOKENS, self.model.config.max_positions)
+    @torch.inference_mode()
+    def search(self, source: Tokens, beams: int, switches: Switches = ALL_ON) -> Search:
+        memory = self.model.encode(ids_of(source), switches=switches).output
+        return beam_search(self.model, memory, self._cap(source), beams, switches)
+
+    def read(self, text: str, task: str = "") -> Tokens:
+        """The source's tokens. A prefix typed by hand wins over the task's."""
+        if task and task not in self.tasks:
+            raise InputError("task", name=self.name, task=task, tasks=", ".join(self.tasks) or "-")
         text = clean_text(text)
-        if len(text) > _MAX_CHARACTERS or len(tokens := tokenizer.encode(text)) > limit:
-            raise TooLongError(side, limit)
-        if len(tokens) == 1:
-            raise EmptyTextError
+        typed = [prefix for prefix in self.tasks.values() if prefix and text.startswith(prefix)]
+        if typed:
+            prefix, text = typed[0], text.removeprefix(typed[0]).lstrip()
+        else:
+            prefix = self.tasks[task] if task else next(iter(self.tasks.values()), "")
+        return self._tokenize(text, self.source_tokenizer, "source", self._prefix(prefix))
+
+    def written(self, ids: Sequence[int]) -> Tokens:
+        return tuple(map(self.target_tokenizer.token, ids))
+
+    def _prefix(self, prefix: str) -> Tokens:
+        tokenizer = self.source_tokenizer
+        is_tag = prefix in tokenizer.vocabulary  # Marian's >>fra<< is one token
+        whole = (tokenizer.token(tokenizer.vocabulary[prefix]),) if is_tag else ()
+        tokens = whole or tokenizer.encode(prefix)[:-1]
+        return tuple(replace(token, role="prefix") for token in tokens)
+
+    def _tokenize(self, text: str, tokenizer: Tokenizer, side: str, prefix: Tokens = ()) -> Tokens:
+        limit = min(MAX_TOKENS, self.model.config.max_positions)
+        if len(text) > _MAX_CHARACTERS or len(tokens := prefix + tokenizer.encode(text)) > limit:
+            raise InputError(f"too_long_{side}", limit=limit)
+        if len(tokens) == len(prefix) + 1:
+            raise InputError("empty")
         return tokens
 
-    def _write(self, memory: Tensor) -> Tokens:
-        cap = min(MAX_TOKENS, length_cap(self.model, memory.size(1)))
-        return tuple(map(self.target_tokenizer.token, greedy_decode(self.model, memory, cap)))
+    def _cap(self, source: Tokens) -> int:
+        return min(MAX_TOKENS, length_cap(self.model, len(source)))
 
     def _predictions(self, decoder_output: Tensor, predicted: Tokens) -> tuple[Prediction, ...]:
-        probabilities = torch.softmax(next_token_logits(self.model, decoder_output), dim=-1)
-        predictions = []
-        for token, row in zip(predicted, probabilities, strict=True):
-            top = row.topk(_CANDIDATES)
-            likeliest = map(self.target_tokenizer.token, top.indices.tolist())
-            candidates = tuple(zip(likeliest, top.values.tolist(), strict=True))
-            predictions.append(Prediction(token, float(row[token.id]), candidates))
-        return tuple(predictions)
-
-
-def _batch(tokens: Tokens) -> Tensor:
-    return torch.tensor([[token.id for token in tokens]])
+        logs = torch.log_softmax(next_token_logits(self.model, decoder_output), dim=-1)
+        own = logs[torch.arange(len(predicted)), ids_of(predicted)[0]].tolist()
+        top = logs.topk(_CANDIDATES)
+        rows = zip(predicted, own, top.indices.tolist(), top.values.exp().tolist(), strict=True)
+        return tuple(
+            Prediction(token, log, tuple(zip(self.written(ids), shares, strict=True)))
+            for token, log, ids, shares in rows
+        )

@@ -1,7 +1,11 @@
+import os
+from functools import cache
+
 import pytest
 import torch
 
-from model.loading import load
+from model.errors import InputError
+from model.loading import hub, load
 
 # Small matrices gain nothing from threads, and lose much when the cores are shared.
 torch.set_num_threads(1)
@@ -10,6 +14,32 @@ torch.set_num_threads(1)
 @pytest.fixture(scope="session")
 def ko_en():
     return load("ko-en")
+
+
+@pytest.fixture(scope="session")
+def en_de():
+    return load("en-de")
+
+
+@pytest.fixture(scope="session")
+def published():
+    """Opens a hub model, downloading it if need be."""
+
+    @cache
+    def fetch(name):
+        try:
+            if not hub.downloaded_folder(name):
+                hub.download(hub.look_up(name), lambda _: None)
+        except InputError as error:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+        return load(name)
+
+    return fetch
+
+
+@pytest.fixture(scope="session")
+def t5(published):
+    return published("google-t5/t5-small")
 
 
 @pytest.fixture(scope="session")

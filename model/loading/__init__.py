@@ -1,10 +1,10 @@
-"""From a model's name or folder to a Translator."""
+"""From a model's name, folder or hub id to a Translator."""
 
 from pathlib import Path
 
 from model.errors import InputError
 from model.hangul import has_hangul
-from model.loading.marian import read_marian
+from model.loading.families import read_checkpoint
 from model.translator import Translator
 
 AUTO = "auto"
@@ -22,10 +22,25 @@ def choose_model(name: str, text: str) -> str:
     return "ko-en" if has_hangul(text) else "en-de"
 
 
+def local_folder(name: str) -> Path | None:
+    """Where a bundled model or a user's own folder lies."""
+    if name in bundled_models():
+        return CHECKPOINTS / name
+    try:
+        folder = Path(name).expanduser()
+        return folder if name and folder.is_dir() else None
+    except (OSError, RuntimeError, ValueError):  # no such user, or not a possible path
+        return None
+
+
 def load(name: str) -> Translator:
-    """Open a bundled model by its name, or any other by its folder."""
-    bundled = bundled_models()
-    folder = CHECKPOINTS / name if name in bundled else Path(name).expanduser()
-    if not folder.is_dir():
-        raise InputError(f"{name} is neither a folder nor a bundled model ({', '.join(bundled)})")
-    return read_marian(folder, name)
+    """Open a bundled model, a folder, or a hub model that has been downloaded. No network."""
+    if folder := local_folder(name):
+        return read_checkpoint(folder, name)
+    from model.loading import hub  # slow to import, and the bundled models need none of it
+
+    if not hub.is_id(name):
+        raise InputError("no_model", name=name, bundled=", ".join(bundled_models()))
+    if folder := hub.downloaded_folder(name):
+        return read_checkpoint(folder, name)
+    raise InputError("not_downloaded", name=name)

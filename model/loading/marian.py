@@ -1,21 +1,30 @@
-"""Checkpoints as Marian folders, the format in which transformers opens this architecture."""
+"""Marian folders: OPUS-MT, and our own checkpoints, which transformers therefore opens too."""
 
 import json
+import re
 from pathlib import Path
-from typing import Any
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import save
 from torch import Tensor
 
-from model.config import Config
+from model.config import Config, Design
 from model.errors import InputError
+from model.loading.files import (
+    Settings,
+    activation,
+    fill,
+    read_json,
+    read_tensors,
+    renamed,
+    tensors_of,
+)
 from model.tokenizer import END, START, UNKNOWN, Tokenizer
 from model.transformer import Transformer
-from model.translator import Translator
+from model.translator import FREE_PROMPT, Translator
 
-_FILES = ("config.json", "model.safetensors", "source.spm", "target.spm", "vocab.json")
+_LEAST_COVERAGE = 0.9  # a healthy vocabulary holds over 99% of its source's pieces
+_LANGUAGE_TAG = re.compile(r">>(\w+)<<")
 
 # Our name on the left, Marian's on the right.
 _SIZES = {
@@ -30,13 +39,15 @@ _SIZES = {
     "max_positions": "max_position_embeddings",
 }
 _TENSOR_NAMES = {
-    "embedding": "model.shared",
-    "output_bias": "final_logits_bias",
     "encoder.": "model.encoder.layers.",
     "decoder.": "model.decoder.layers.",
-    "after_self_attention.norm": "self_attn_layer_norm",
-    "after_cross_attention.norm": "encoder_attn_layer_norm",
-    "after_feed_forward.norm": "final_layer_norm",
+    "target_embedding": "model.decoder.embed_tokens",
+    "output_embedding": "lm_head",
+    "embedding": "model.shared",
+    "output_bias": "final_logits_bias",
+    "around_self_attention.norm": "self_attn_layer_norm",
+    "around_cross_attention.norm": "encoder_attn_layer_norm",
+    "around_feed_forward.norm": "final_layer_norm",
     "self_attention": "self_attn",
     "cross_attention": "encoder_attn",
     "feed_forward.w_": "fc",
@@ -45,55 +56,53 @@ _TENSOR_NAMES = {
     "w_v": "v_proj",
     "w_o": "out_proj",
 }
-# The settings under which a Marian model is the paper's.
-_ARCHITECTURE = {
-    "model_type": "marian",
-    "activation_function": "relu",
-    "scale_embedding": True,
-    "share_encoder_decoder_embeddings": True,
-    "tie_word_embeddings": True,
-}
 
 
-def read_marian(folder: Path, name: str) -> Translator:
-    for file in _FILES:
-        if not (folder / file).is_file():
-            raise InputError(f"{name} is not a Marian checkpoint: it has no {file}")
-    try:
-        settings = _read_json(folder / "config.json")
-        model = Transformer(_config(settings))
-        _load_tensors(model, load_file(folder / "model.safetensors"))
-        vocabulary = _read_json(folder / "vocab.json")
-        if missing := {END, START, UNKNOWN} - vocabulary.keys():
-            raise ValueError(f"vocab.json lacks {', '.join(sorted(missing))}")
-        if max(vocabulary.values()) >= model.config.vocabulary_size:
-            raise ValueError("vocab.json has more tokens than the weights")
-        source, target = (
-            Tokenizer((folder / file).read_bytes(), vocabulary)
-            for file in ("source.spm", "target.spm")
-        )
-        # SentencePiece opens some truncated files without complaint.
-        if min(len(source.sentencepiece), len(target.sentencepiece)) < len(vocabulary) / 10:
-            raise ValueError("source.spm or target.spm is cut short")
-        languages_file = folder / "tokenizer_config.json"
-        languages = _read_json(languages_file) if languages_file.is_file() else {}
-        return Translator(
-            name=name,
-            model=model.eval().requires_grad_(False),
-            source_tokenizer=source,
-            target_tokenizer=target,
-            source_language=languages.get("source_lang") or "",
-            target_language=languages.get("target_lang") or "",
-            longest_trained=settings.get("longest_trained"),
-        )
-    except KeyError as error:
-        raise InputError(f"the checkpoint {name} cannot be opened: it lacks {error}") from error
-    except (OSError, ValueError, TypeError, IndexError, RuntimeError, SafetensorError) as error:
-        reason = " ".join(str(error).split())[:200]
-        raise InputError(f"the checkpoint {name} cannot be opened: {reason}") from error
+def config(settings: Settings, name: str) -> Config:
+    """A key that is absent has the value that transformers gives it."""
+    shared = settings.get("share_encoder_decoder_embeddings", True)
+    sizes = {ours: int(settings[theirs]) for ours, theirs in _SIZES.items()}
+    target_size = int(settings.get("decoder_vocab_size") or sizes["vocabulary_size"])
+    return Config(
+        **sizes,
+        design=Design(
+            activation=activation(settings.get("activation_function", "gelu"), name),
+            scale_embeddings=settings.get("scale_embedding", False),
+            tied_output=settings.get("tie_word_embeddings", True),
+        ),
+        target_vocabulary_size=None if shared else target_size,
+        decoder_heads=int(settings["decoder_attention_heads"]),
+        decoder_d_ff=int(settings["decoder_ffn_dim"]),
+    )
 
 
-def write_marian(translator: Translator, folder: Path) -> None:
+def read(folder: Path, settings: Settings, name: str) -> Translator:
+    model = _read_model(folder, config(settings, name))
+    about_file = folder / "tokenizer_config.json"
+    about = read_json(about_file) if about_file.is_file() else {}
+    target_vocabulary = "target_vocab.json" if about.get("separate_vocabs") else "vocab.json"
+    source = _read_tokenizer(folder, "source.spm", "vocab.json", model.embedding)
+    target = _read_tokenizer(folder, "target.spm", target_vocabulary, model.target_embedding)
+
+    pieces = source.sentencepiece
+    known = sum(pieces.id_to_piece(number) in source.vocabulary for number in range(len(pieces)))
+    if known / len(pieces) < _LEAST_COVERAGE:
+        raise InputError("vocabulary", name=name, share=known / len(pieces))
+    tags = sorted(filter(_LANGUAGE_TAG.fullmatch, source.vocabulary))
+    return Translator(
+        name=name,
+        model=model,
+        source_tokenizer=source,
+        target_tokenizer=target,
+        source_language=_language(about.get("source_lang")),
+        target_language=_language(about.get("target_lang")),
+        longest_trained=settings.get("longest_trained"),
+        tasks={FREE_PROMPT: ""} | {tag[2:-2]: tag for tag in tags} if tags else {},
+    )
+
+
+def write(translator: Translator, folder: Path) -> None:
+    """For the paper's own design, which is the one that we train."""
     config = translator.model.config
     special_ids = {
         "eos_token_id": config.end_id,
@@ -103,7 +112,11 @@ def write_marian(translator: Translator, folder: Path) -> None:
     documents: dict[str, object] = {
         "config.json": {
             "architectures": ["MarianMTModel"],
-            **_ARCHITECTURE,
+            "model_type": "marian",
+            "activation_function": "relu",
+            "scale_embedding": True,
+            "share_encoder_decoder_embeddings": True,
+            "tie_word_embeddings": True,
             **{theirs: getattr(config, ours) for ours, theirs in _SIZES.items()},
             "decoder_ffn_dim": config.d_ff,
             "decoder_attention_heads": config.heads,
@@ -123,10 +136,10 @@ def write_marian(translator: Translator, folder: Path) -> None:
         },
         "vocab.json": translator.source_tokenizer.vocabulary,
     }
-    tensors = {
-        _marian_name(name): _reorder(name, tensor.cpu(), _sines_first(config)).half().contiguous()
-        for name, tensor in translator.model.state_dict().items()
-    }
+    tensors = {}
+    for name, tensor in tensors_of(translator.model).items():
+        reordered = _reorder(name, tensor.detach().cpu(), _sines_first(config))
+        tensors[renamed(name, _TENSOR_NAMES)] = reordered.half().contiguous()
     tensors["final_logits_bias"] = tensors["final_logits_bias"][None]
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -141,38 +154,42 @@ def write_marian(translator: Translator, folder: Path) -> None:
         (folder / file).write_text(text + "\n", encoding="utf-8")
 
 
-def _read_json(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"{path.name} is damaged") from error
-
-
-def _config(stored: dict[str, Any]) -> Config:
-    stored.setdefault("share_encoder_decoder_embeddings", True)
-    stored.setdefault("tie_word_embeddings", True)
-    needed = _ARCHITECTURE | {"decoder_attention_heads": stored.get("encoder_attention_heads")}
-    for key, value in needed.items():
-        if stored.get(key) != value:
-            raise ValueError(f"its {key} is {stored.get(key)}, and only {value} is supported")
-    return Config(**{ours: int(stored[theirs]) for ours, theirs in _SIZES.items()})
-
-
-def _load_tensors(model: Transformer, stored: dict[str, Tensor]) -> None:
-    stored["final_logits_bias"] = stored["final_logits_bias"][0]
-    interleaved = _sines_first(model.config).argsort()
-    model.load_state_dict(
-        {
-            name: _reorder(name, stored[_marian_name(name)], interleaved)
-            for name in model.state_dict()
-        }
+def _read_model(folder: Path, config: Config) -> Transformer:
+    model, stored = Transformer(config), read_tensors(folder)
+    stored["final_logits_bias"] = stored.get("final_logits_bias", model.output_bias).flatten()
+    # Which of a tied matrix's names a file keeps depends on its age.
+    for kept, other in (
+        ("model.shared.weight", "model.encoder.embed_tokens.weight"),
+        ("model.decoder.embed_tokens.weight", "lm_head.weight"),
+    ):
+        if kept not in stored and other in stored:
+            stored[kept] = stored[other]
+    if config.target_vocabulary_size and "model.encoder.embed_tokens.weight" in stored:
+        stored["model.shared.weight"] = stored["model.encoder.embed_tokens.weight"]
+    interleaved = _sines_first(config).argsort()
+    return fill(
+        model, lambda name: _reorder(name, stored[renamed(name, _TENSOR_NAMES)], interleaved)
     )
 
 
-def _marian_name(name: str) -> str:
-    for ours, theirs in _TENSOR_NAMES.items():
-        name = name.replace(ours, theirs)
-    return name
+def _read_tokenizer(
+    folder: Path, pieces: str, numbers: str, table: torch.nn.Embedding
+) -> Tokenizer:
+    vocabulary = read_json(folder / numbers)
+    if missing := {END, START, UNKNOWN} - vocabulary.keys():
+        raise ValueError(f"{numbers} lacks {', '.join(sorted(missing))}")
+    if max(vocabulary.values()) >= table.num_embeddings:
+        raise ValueError(f"{numbers} has more tokens than the weights")
+    tokenizer = Tokenizer((folder / pieces).read_bytes(), vocabulary)
+    # SentencePiece opens some truncated files without complaint.
+    if len(tokenizer.sentencepiece) < len(vocabulary) / 10:
+        raise ValueError(f"{pieces} is cut short")
+    return tokenizer
+
+
+def _language(stored: object) -> str:
+    code = str(stored or "")
+    return {"kor": "ko", "eng": "en", "deu": "de"}.get(code, code)
 
 
 def _sines_first(config: Config) -> Tensor:

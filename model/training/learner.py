@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from model.config import Config
-from model.layers import AddAndNorm
+from model.sublayers import AddAndNorm
 from model.training.batches import Batch
 from model.training.hardware import fastest_dtype
 from model.training.muon import Muon

@@ -12,8 +12,7 @@ from tqdm import tqdm
 
 from model.config import Config
 from model.errors import InputError
-from model.loading import load
-from model.loading.marian import read_marian, write_marian
+from model.loading import load, marian
 from model.tokenizer import END, START, Tokenizer
 from model.training.batches import Batch, make_batches
 from model.training.corpus import Corpus
@@ -104,7 +103,7 @@ class _Run:
             target_language=self.recipe.target_language,
             longest_trained=self.recipe.data.max_tokens,
         )
-        write_marian(translator, self.folder)
+        marian.write(translator, self.folder)
         state = {
             "fingerprint": self._fingerprint,
             "pieces": self._pieces,
@@ -121,7 +120,7 @@ class _Run:
         if not self._corpus.dev:
             return line
         with torch.random.fork_rng():  # opening a model draws random numbers
-            saved = read_marian(self.folder, str(self.folder))
+            saved = load(str(self.folder.resolve()))
         return f"{line}; dev {evaluate(saved, self._corpus.dev)}"
 
     def _read_state(self) -> dict[str, Any] | None:

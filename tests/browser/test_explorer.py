@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from model.alignment import alignment_scores
+from model.analysis.alignment import alignment_scores
 
 TYPED = "개가 개를 보고 개가 웃었다."  # with repeated tokens
 TABS = {

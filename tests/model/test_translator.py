@@ -7,17 +7,13 @@ import numpy as np
 import pytest
 import torch
 
-from model.errors import EmptyTextError, TooLongError
+from model.errors import InputError
 from model.hangul import common_syllables
 from model.loading import load
-from model.tokenizer import detokenize
-from model.trace import KINDS
+from model.switches import KINDS
+from model.tokenizer import detokenize, ids_of
 
 OPENING = "철수는 오늘 피자를 먹었다"
-
-
-def ids(tokens):
-    return torch.tensor([[token.id for token in tokens]])
 
 
 def test_the_opening_sentence_is_translated(opening):
@@ -27,10 +23,10 @@ def test_the_opening_sentence_is_translated(opening):
 
 
 def test_cached_decoding_equals_the_one_pass_trace(ko_en, opening):
-    memory = ko_en.model.encode(ids(opening.encoder.tokens)).output
+    memory = ko_en.model.encode(ids_of(opening.encoder.tokens)).output
     cache = None
     for position, token in enumerate(opening.decoder.tokens):
-        cache = ko_en.model.decode(ids([token]), memory, cache=cache)
+        cache = ko_en.model.decode(ids_of([token]), memory, cache=cache)
         for step, whole in zip(cache.layers, opening.decoder.layers, strict=True):
             own = whole.self_attention.weights[:, position, : position + 1]
             cross = whole.cross_attention.weights[:, position]
@@ -38,7 +34,7 @@ def test_cached_decoding_equals_the_one_pass_trace(ko_en, opening):
             np.testing.assert_allclose(step.cross_attention.weights[0, :, 0], cross, atol=1e-5)
             np.testing.assert_allclose(step.output[0, 0], whole.stream[-1][position], atol=1e-4)
     for prediction in opening.predictions:
-        assert prediction.candidates[0] == (prediction.token, prediction.probability)
+        assert prediction.candidates[0] == (prediction.token, pytest.approx(prediction.probability))
 
 
 def test_a_later_target_token_cannot_change_an_earlier_row(ko_en):
@@ -56,11 +52,11 @@ def test_a_later_target_token_cannot_change_an_earlier_row(ko_en):
 def test_padding_in_a_batch_changes_nothing(ko_en, opening):
     model = ko_en.model
     padded = torch.nn.functional.pad(
-        ids(opening.encoder.tokens), (0, 3), value=model.config.start_id
+        ids_of(opening.encoder.tokens), (0, 3), value=model.config.start_id
     )
     padding = model.padding_mask(padded)
     memory = model.encode(padded, padding).output
-    output = model.decode(ids(opening.decoder.tokens), memory, padding).output
+    output = model.decode(ids_of(opening.decoder.tokens), memory, padding).output
     np.testing.assert_allclose(output[0], opening.decoder.layers[-1].stream[-1], atol=1e-4)
 
 
@@ -103,16 +99,16 @@ def test_a_given_target_is_read_shifted_right(ko_en):
 
 @pytest.mark.parametrize("text", ["", "  \n", "\u200b\ufeff"])
 def test_empty_text_is_refused(ko_en, text):
-    with pytest.raises(EmptyTextError):
+    with pytest.raises(InputError, match="no text"):
         ko_en.run(text)
 
 
 def test_the_limit_is_exactly_256_tokens(ko_en):
     assert len(ko_en.run("오늘 " * 255, "Today.").encoder.tokens) == 256
     for text in ("오늘 " * 256, "a" * 1_000_000):
-        with pytest.raises(TooLongError, match=r"source .* 256"):
+        with pytest.raises(InputError, match=r"source .* 256"):
             ko_en.run(text)
-    with pytest.raises(TooLongError, match=r"target .* 256"):
+    with pytest.raises(InputError, match=r"target .* 256"):
         ko_en.run(OPENING, "today " * 256)
 
 

@@ -1,5 +1,5 @@
+from model.analysis.words import token_spans, word_spans
 from model.tokenizer import Token
-from model.words import token_spans, word_spans
 from viz.labels import labels
 from viz.text import strings
 

@@ -1,17 +1,17 @@
-"""transformers' MarianMTModel is the independent oracle for the whole model."""
-
+import io
 import json
 import shutil
+from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 from transformers import MarianConfig, MarianMTModel, MarianTokenizer
 
 from model.errors import InputError
-from model.loading import CHECKPOINTS, bundled_models, load
-from model.loading.marian import write_marian
+from model.loading import CHECKPOINTS, bundled_models, load, marian
+from tests.oracle import assert_same_run, ids, reference_model
 
 pytestmark = pytest.mark.filterwarnings("ignore:Recommended. pip install sacremoses")
 
@@ -20,55 +20,128 @@ SENTENCES = [
     ("ko-en", "어제 비가 많이 와서 우리는 집에서 영화를 보고 책을 읽었어요."),
     ("en-de", "I know that he ate an apple yesterday."),
 ]
-
-
-def oracle(folder):
-    return MarianMTModel.from_pretrained(folder, attn_implementation="eager", dtype=torch.float32)
-
-
-def assert_same_run(translator, reference, trace):
-    source, shifted = (
-        torch.tensor([[token.id for token in stack.tokens]])
-        for stack in (trace.encoder, trace.decoder)
-    )
-    with torch.inference_mode():
-        theirs = reference(input_ids=source, decoder_input_ids=shifted, output_attentions=True)
-        logits = translator.model.logits(torch.tensor(trace.decoder.layers[-1].stream[-1]))
-    # The relative part matters only for ruled-out tokens, whose logits lie near -10,000.
-    np.testing.assert_allclose(logits, theirs.logits[0], atol=1e-4, rtol=2e-7)
-    for kind in ("encoder", "decoder", "cross"):
-        expected = torch.cat(theirs[f"{kind}_attentions"])
-        np.testing.assert_allclose(trace.weights(kind), expected, atol=1e-4, rtol=0)
+SEPARATE = {"share_encoder_decoder_embeddings": False}
+VARIANTS = {
+    "base": {},
+    "old bin": {},
+    "float16": {"activation_function": "relu"},
+    "stray lm_head": {},
+    "separate vocabularies": SEPARATE,
+    "untied output": SEPARATE | {"tie_word_embeddings": False},
+    "unlike stacks": {"decoder_attention_heads": 2, "decoder_ffn_dim": 24},
+    "unscaled": {"scale_embedding": False, "activation_function": "gelu"},
+}
 
 
 @pytest.mark.parametrize(("name", "text"), SENTENCES)
 def test_a_bundled_model_runs_as_in_transformers(name, text):
-    translator, reference = load(name), oracle(CHECKPOINTS / name)
+    translator, reference = load(name), reference_model(CHECKPOINTS / name)
     tokenizer = MarianTokenizer.from_pretrained(CHECKPOINTS / name)
     trace = translator.run(text)
     inputs = tokenizer(text, return_tensors="pt")
     generated = reference.generate(**inputs, num_beams=1)[0]
 
-    assert [token.id for token in trace.encoder.tokens] == inputs.input_ids[0].tolist()
-    assert [token.id for token in trace.predicted_tokens] == generated[1:].tolist()
+    assert ids(trace.encoder.tokens) == inputs.input_ids[0].tolist()
+    assert ids(trace.predicted_tokens) == generated[1:].tolist()
     assert trace.translation == tokenizer.decode(generated, skip_special_tokens=True)
     assert_same_run(translator, reference, trace)
 
 
-def test_a_folder_written_by_transformers_runs_the_same(tmp_path):
-    shutil.copytree(CHECKPOINTS / "ko-en", tmp_path, dirs_exist_ok=True)
-    config = MarianConfig.from_pretrained(tmp_path, d_model=32, encoder_layers=2, decoder_layers=3)
-    torch.manual_seed(0)
-    untrained = MarianMTModel(config)
-    with torch.no_grad():
-        for name, tensor in untrained.state_dict().items():
-            if "embed_positions" not in name:
-                tensor.add_(torch.randn_like(tensor) * 0.2)  # so that no bias or norm is trivial
-    untrained.save_pretrained(tmp_path)
+def write_pieces(file, column):
+    rows = (CHECKPOINTS / "ko-en" / "held-out.tsv").read_text(encoding="utf-8").splitlines()
+    model = io.BytesIO()
+    sentences = (row.split("\t")[column] for row in rows)
+    SentencePieceTrainer.train(
+        sentence_iterator=sentences,
+        model_writer=model,
+        vocab_size=400,
+        hard_vocab_limit=False,
+        minloglevel=2,
+    )
+    file.write_bytes(model.getvalue())
+    processor = SentencePieceProcessor(model_proto=model.getvalue())
+    return {processor.id_to_piece(number) for number in range(3, len(processor))}
 
-    translator = load(str(tmp_path))
-    trace = translator.run("나는 학생이다.", "I am a student.")
-    assert_same_run(translator, oracle(tmp_path), trace)
+
+def write_variant(folder, variant):
+    """As OPUS-MT has it: a file of pieces for each side, numbered apart from SentencePiece."""
+    settings = {"activation_function": "swish", "scale_embedding": True} | VARIANTS[variant]
+    source, target = write_pieces(folder / "source.spm", 0), write_pieces(folder / "target.spm", 1)
+    separate = "share_encoder_decoder_embeddings" in settings
+    source |= {">>fra<<", ">>eng<<"}
+    sizes = []
+    for file, pieces in (("vocab", source), ("target_vocab", target)):
+        ordinary = sorted(pieces if separate else source | target)
+        names = ["<unk>", *ordinary[:5], "</s>", "<pad>", *ordinary[5:]]
+        (folder / f"{file}.json").write_text(json.dumps({name: n for n, name in enumerate(names)}))
+        sizes.append(len(names))
+    about = {"source_lang": "kor", "target_lang": "eng", "separate_vocabs": separate}
+    (folder / "tokenizer_config.json").write_text(json.dumps(about))
+
+    shape = {"d_model": 32, "encoder_layers": 2, "decoder_layers": 3, "encoder_ffn_dim": 48}
+    shape |= {"decoder_ffn_dim": 48, "encoder_attention_heads": 4, "decoder_attention_heads": 4}
+    special = {"eos_token_id": 6, "pad_token_id": 7, "decoder_start_token_id": 7}
+    torch.manual_seed(0)
+    model = MarianMTModel(
+        MarianConfig(
+            vocab_size=sizes[0],
+            decoder_vocab_size=sizes[1],
+            forced_eos_token_id=None,
+            **(shape | special | settings),
+        )
+    ).requires_grad_(False)
+    for name, tensor in model.state_dict().items():
+        if "embed_positions" not in name:
+            tensor.add_(torch.randn_like(tensor) * 0.2)  # so that no bias or norm is trivial
+    (model.half() if variant == "float16" else model).save_pretrained(folder)
+    reference = reference_model(folder)
+
+    weights = folder / "model.safetensors"
+    if variant == "old bin":
+        weights.unlink()
+        old = {"_use_new_zipfile_serialization": False}
+        torch.save(model.state_dict(), folder / "pytorch_model.bin", **old)
+    if variant == "stray lm_head":
+        save_file(load_file(weights) | {"lm_head.weight": torch.randn(sizes[0], 32)}, weights)
+    return reference
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_each_published_variant_runs_as_in_transformers(tmp_path, variant):
+    reference = write_variant(tmp_path, variant)
+    translator, tokenizer = load(str(tmp_path)), MarianTokenizer.from_pretrained(tmp_path)
+    source, target = "나는 학교에 갔다.", "The cat is sleeping."
+    trace = translator.run(source, task="fra")
+    inputs = tokenizer(f">>fra<< {source}", text_target=target, return_tensors="pt")
+    generated = reference.generate(
+        inputs.input_ids, num_beams=1, max_new_tokens=len(trace.predictions), bad_words_ids=[[7]]
+    )
+
+    assert translator.source_language == "ko"
+    assert ids(trace.encoder.tokens) == inputs.input_ids[0].tolist()
+    assert translator.read(f">>fra<< {source}") == trace.encoder.tokens
+    assert ids(trace.predicted_tokens) == generated[0, 1:].tolist()
+    assert ids(translator.run(source, target).predicted_tokens) == inputs.labels[0].tolist()
+    assert_same_run(translator, reference, trace)
+
+
+def test_a_vocabulary_without_the_source_language_is_refused(tmp_path):
+    write_variant(tmp_path, "separate vocabularies")
+    shutil.copy(tmp_path / "target_vocab.json", tmp_path / "vocab.json")
+    with pytest.raises(InputError, match="cannot read its own source language"):
+        load(str(tmp_path))
+
+
+def test_code_in_a_pickle_is_never_run(tmp_path):
+    class Toucher:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    write_variant(tmp_path, "old bin")
+    torch.save({"model.shared.weight": Toucher()}, tmp_path / "pytorch_model.bin")
+    with pytest.raises(InputError, match="more than weights"):
+        load(str(tmp_path))
+    assert not (tmp_path / "ran").exists()
 
 
 @pytest.mark.parametrize("name", bundled_models())
@@ -77,7 +150,7 @@ def test_bundled_weights_are_small_float16_and_survive_rewriting(name, tmp_path)
     stored = load_file(file)
     assert {tensor.dtype for tensor in stored.values()} == {torch.float16}
     assert sum(path.stat().st_size for path in file.parent.rglob("*")) < 25e6
-    write_marian(load(name), tmp_path)
+    marian.write(load(name), tmp_path)
     torch.testing.assert_close(load_file(tmp_path / file.name), stored, atol=0, rtol=0)
 
 
@@ -98,7 +171,11 @@ def setting(**changes):
         ("vocab.json", setting(extra=10**6), "vocab.json"),
         ("target.spm", lambda path: path.unlink(), "no target.spm"),
         ("config.json", setting(model_type="bert"), "model_type is bert"),
+        ("config.json", setting(activation_function="tanh"), "activation is tanh"),
         ("config.json", setting(encoder_layers=9), "lacks"),
+        ("config.json", setting(encoder_attention_heads=0), "no heads"),
+        ("config.json", setting(d_model=96), "shape"),
+        ("config.json", setting(d_model=19200), "GB of memory"),
     ],
 )
 def test_a_damaged_checkpoint_gets_one_line(tmp_path, file, damage, cause):

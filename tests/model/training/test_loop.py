@@ -99,6 +99,13 @@ def test_a_killed_run_resumes_to_the_same_weights(toy):
     torch.testing.assert_close(*weights, atol=0, rtol=0)
 
 
+def test_a_run_can_start_from_an_earlier_checkpoint(toy):
+    further = RECIPE.replace("steps = 400", "steps = 2").replace("d_model = 48", "d_model = 8")
+    (toy / "further.toml").write_text(f"start_from = '{toy / 'whole'}'{further}")
+    continued = load(str(train(toy / "further.toml", toy, toy / "further")))
+    assert evaluate(continued, read_pairs(toy / "dev.tsv")).chrf > 90
+
+
 def test_another_recipe_does_not_overwrite_a_run(toy):
     (toy / "other.toml").write_text(RECIPE.replace("steps = 400", "steps = 500"))
     with pytest.raises(InputError, match="another recipe"):

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from model.analysis.words import merge_weights, word_spans
 from model.tokenizer import Token
-from model.words import merge_weights, word_spans
 
 END = Token(0, "</s>", "end")
 

@@ -3,9 +3,9 @@ import pytest
 import torch
 from transformers import MarianMTModel
 
-from model.alignment import alignment_scores
+from model.analysis.alignment import alignment_scores
+from model.analysis.words import word_spans
 from model.loading import CHECKPOINTS
-from model.words import word_spans
 
 
 def test_scores_equal_a_word_by_word_calculation_in_transformers(ko_en, opening):

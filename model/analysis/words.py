@@ -4,7 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from model.trace import Floats, Tokens
+from model.tokenizer import Tokens
+from model.trace import Floats
 
 Spans = list[range]  # consecutive runs of positions that cover a sentence
 _CLOSING_MARKS = set(".,?!;:")

@@ -1,0 +1,51 @@
+"""Which encoder-decoder head aligns words best, measured without a dictionary.
+
+A sharp head can point at the wrong word. So we ask the model what each output token depends on:
+hide one source word, and see how far that token's probability falls. A head aligns well when its
+weight lies where those falls are.
+"""
+
+import numpy as np
+import torch
+
+from model.analysis.rescoring import affordable_rows, rescore
+from model.analysis.words import Spans, merge_weights, token_spans, word_spans
+from model.trace import Floats, Trace
+from model.transformer import Transformer
+
+# With a long sentence or a large model, only as many words are tried as keep this quick.
+_OPERATIONS = 5e9
+_MOST_WORDS = 6
+
+
+def alignment_scores(model: Transformer, trace: Trace) -> Floats:
+    """(layer, head), from 0 to 1: a head's mean weight on a word, weighted by those falls."""
+    source, predicted = trace.encoder.tokens, trace.predicted_tokens
+    words = word_spans(source)
+    tried = _words_to_hide(model, trace, words)
+    weights = merge_weights(trace.weights("cross"), token_spans(predicted), words)[..., tried]
+
+    hidden = torch.zeros(len(tried), 1, 1, len(source), dtype=torch.bool)
+    for row, index in enumerate(tried):
+        hidden[row, ..., words[index].start : words[index].stop] = True
+    switches = trace.interventions.switches(model.config)
+    without = rescore(model, source, predicted, switches, len(tried), hidden).exp().T.numpy()
+
+    original = np.array([prediction.probability for prediction in trace.predictions])
+    falls = np.maximum(original[:, None] - without, 0)  # (query, word)
+    falls[[token.is_special for token in predicted]] = 0
+    scores: Floats = np.einsum("lhqw,qw->lh", weights, falls) / max(falls.sum(), 1e-9)
+    return scores.astype(np.float32)
+
+
+def _words_to_hide(model: Transformer, trace: Trace, words: Spans) -> list[int]:
+    source = trace.encoder.tokens
+    lettered = [
+        index
+        for index, span in enumerate(words[:-1])
+        if source[span.start].role != "prefix"
+        and any(character.isalnum() for position in span for character in source[position].text)
+    ] or [len(words) - 2]
+    affordable = affordable_rows(model, max(len(source), len(trace.predictions)), _OPERATIONS)
+    count = min(len(lettered), affordable, _MOST_WORDS)
+    return [lettered[(2 * each + 1) * len(lettered) // (2 * count)] for each in range(count)]

@@ -1,0 +1,56 @@
+"""How much passes between tokens, where weights alone would mislead."""
+
+from itertools import accumulate
+
+import numpy as np
+
+from model.attention import MultiHeadAttention
+from model.switches import Kind
+from model.trace import Floats, StackTrace, Trace, read_only
+from model.transformer import Transformer
+
+
+def attention_module(model: Transformer, kind: Kind, layer: int) -> MultiHeadAttention:
+    stack = "encoder" if kind == "encoder" else "decoder"
+    sublayer = "cross_attention" if kind == "cross" else "self_attention"
+    module = model.get_submodule(f"{stack}.{layer}.{sublayer}")
+    assert isinstance(module, MultiHeadAttention)
+    return module
+
+
+def norm_weighted(model: Transformer, trace: Trace, kind: Kind) -> Floats:
+    """(layer, head, query, key): weight times the length of the value after W_O, as row shares.
+
+    From Kobayashi et al. (2020). Weight on a token whose value is tiny passes little on.
+    """
+    layers = []
+    for layer, record in enumerate(trace.attention(kind)):
+        heads, _, d_k = record.values.shape
+        w_o = read_only(attention_module(model, kind, layer).w_o.weight.detach())
+        lengths = np.linalg.norm(record.values @ w_o.T.reshape(heads, d_k, -1), axis=-1)
+        passed = record.weights * lengths[:, None, :]
+        layers.append(passed / passed.sum(-1, keepdims=True).clip(min=1e-30))
+    return np.stack(layers)
+
+
+def rollout(trace: Trace) -> Floats:
+    """(layer, query, key): each input token's share in a position, after that many layers.
+
+    From Abnar and Zuidema (2020). Half of each layer is the identity, for the residual sum.
+    """
+    means = trace.weights("encoder").mean(1)
+    mixed = (means + np.eye(means.shape[-1], dtype=np.float32)) / 2
+    return np.stack(list(accumulate(mixed, lambda below, layer: layer @ below)))
+
+
+def drift(stack: StackTrace) -> Floats:
+    """(position, layer + 1): the cosine between a token's input and itself after each layer."""
+    states = [stack.input, *(layer.stream[-1] for layer in stack.layers)]
+    return np.stack([cosines(stack.input, state) for state in states], axis=1)
+
+
+def cosines(first: Floats, second: Floats) -> Floats:
+    """Row by row."""
+    lengths = np.linalg.norm(first, axis=-1) * np.linalg.norm(second, axis=-1)
+    similarity: Floats = (first * second).sum(-1) / lengths.clip(min=1e-30)
+    return similarity

@@ -1,0 +1,72 @@
+"""Reading the files that checkpoints of every family share."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor
+
+from model.config import Activation
+from model.errors import InputError
+from model.transformer import Transformer
+
+Settings = dict[str, Any]
+WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")  # by preference
+
+_ACTIVATIONS: dict[str, Activation] = {
+    "relu": "relu",
+    "swish": "swish",
+    "silu": "swish",
+    "gelu": "gelu",
+    "gelu_new": "gelu_tanh",
+    "gelu_pytorch_tanh": "gelu_tanh",
+}
+
+
+def read_json(path: Path) -> Settings:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{path.name} is damaged") from error
+
+
+def activation(stored: str, name: str) -> Activation:
+    if stored not in _ACTIVATIONS:
+        raise InputError("unsupported", name=name, key="activation", value=stored)
+    return _ACTIVATIONS[stored]
+
+
+def read_tensors(folder: Path) -> dict[str, Tensor]:
+    safe, pickled = (folder / file for file in WEIGHT_FILES)
+    if safe.is_file():
+        return load_file(safe)
+    try:
+        # weights_only refuses to run the code that a pickle can hold.
+        return dict(torch.load(pickled, map_location="cpu", weights_only=True))
+    except Exception as error:  # a broken pickle can raise anything
+        raise ValueError(f"{pickled.name} is damaged, or holds more than weights") from error
+
+
+def renamed(name: str, names: dict[str, str]) -> str:
+    for ours, theirs in names.items():
+        name = name.replace(ours, theirs)
+    return name
+
+
+def tensors_of(model: Transformer) -> dict[str, Tensor]:
+    """Each once, though a tied matrix has several names."""
+    return {**dict(model.named_parameters()), "output_bias": model.output_bias}
+
+
+def fill(model: Transformer, stored_as: Callable[[str], Tensor]) -> Transformer:
+    model.eval().requires_grad_(False)
+    for name, tensor in tensors_of(model).items():
+        stored = stored_as(name)
+        if stored.shape != tensor.shape:
+            raise ValueError(f"the weights of {name} do not have the shape in config.json")
+        if not tensor.copy_(stored).isfinite().all():
+            raise ValueError(f"the weights of {name} are not all numbers")
+    return model

@@ -1,0 +1,31 @@
+"""transformers is the independent oracle for the whole model."""
+
+import numpy as np
+import torch
+from transformers import AutoModelForSeq2SeqLM
+
+from model.tokenizer import ids_of
+
+
+def reference_model(name_or_folder):
+    options = {"attn_implementation": "eager", "dtype": torch.float32}
+    return AutoModelForSeq2SeqLM.from_pretrained(name_or_folder, **options).requires_grad_(False)
+
+
+def reference_pass(reference, trace):
+    source, shifted = ids_of(trace.encoder.tokens), ids_of(trace.decoder.tokens)
+    return reference(input_ids=source, decoder_input_ids=shifted, output_attentions=True)
+
+
+def assert_same_run(translator, reference, trace):
+    theirs = reference_pass(reference, trace)
+    logits = translator.model.logits(torch.tensor(trace.decoder.output))
+    # The relative part is for large logits: T5's reach 60, and a ruled-out token's -10,000.
+    np.testing.assert_allclose(logits, theirs.logits[0], atol=1e-4, rtol=5e-6)
+    for kind in ("encoder", "decoder", "cross"):
+        expected = torch.cat(theirs[f"{kind}_attentions"])
+        np.testing.assert_allclose(trace.weights(kind), expected, atol=1e-4, rtol=0)
+
+
+def ids(tokens):
+    return [token.id for token in tokens]
