@@ -3,8 +3,8 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from viz.pages.screen import apologise, screen
 from viz.server import SameOriginOnly, asset_routes
+from viz.shell.screen import apologise, screen
 
 
 def main() -> None:

@@ -9,14 +9,15 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from model.errors import EmptyTextError, InputError
+from model.errors import InputError
 from model.text import clean_text, decode_lines
 
 if TYPE_CHECKING:
-    from model.trace import Tokens
+    from model.tokenizer import Tokens
     from model.translator import Translator
 
-_MODEL_HELP = "auto (ko-en for text with Hangul, else en-de), a bundled name or a folder"
+_MODEL_HELP = "auto (ko-en for text with Hangul, else en-de), a bundled name, a hub id or a folder"
+_TASK_HELP = "for T5: de (the default), fr, ro or free; for a multilingual Marian model: its tag"
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -29,7 +30,11 @@ def main(arguments: list[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
+        from viz.text import strings
+
         cause = str(error)
+        if isinstance(error, InputError) and cause in strings("en").table["lecture_error"]:
+            cause = strings("en").refusal(error)
         if isinstance(error, OSError) and error.filename:
             cause = f"{error.filename}: {error.strerror}"
         print(f"headscope: {cause}", file=sys.stderr)
@@ -46,14 +51,15 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--port", type=_port, help="default: the first free one from 8501")
     parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+    parser.add_argument("--public-url", default="", help="where visitors reach it, behind a proxy")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument(
         "--model",
         dest="offered",
         action="append",
         default=[],
-        metavar="FOLDER",
-        help="offer this checkpoint in the app too; may be repeated",
+        metavar="MODEL",
+        help="offer this folder or hub id in the app too; may be repeated",
     )
     parser.set_defaults(command=_serve)
     commands = parser.add_subparsers(title="commands", metavar="[COMMAND]")
@@ -61,13 +67,35 @@ def _parser() -> argparse.ArgumentParser:
     translate = commands.add_parser("translate", help="translate each line")
     translate.add_argument("text", nargs="?", help="default: standard input")
     translate.add_argument("--model", default="auto", help=_MODEL_HELP)
+    translate.add_argument("--task", default="", help=_TASK_HELP)
+    translate.add_argument(
+        "--beams",
+        type=int,
+        default=1,
+        choices=range(1, 33),
+        metavar="N",
+        help="default: 1, which is greedy; the paper uses 4",
+    )
     translate.set_defaults(command=_translate)
 
     trace = commands.add_parser("trace", help="print the tokens and all attention as JSON")
     trace.add_argument("text")
     trace.add_argument("--model", default="auto", help=_MODEL_HELP)
     trace.add_argument("--target", help="read this translation instead of writing one")
+    trace.add_argument("--task", default="", help=_TASK_HELP)
     trace.set_defaults(command=_trace)
+
+    export = commands.add_parser("export", help="write one HTML file that works with no server")
+    what = export.add_mutually_exclusive_group(required=True)
+    what.add_argument("text", nargs="?")
+    what.add_argument(
+        "--lecture", metavar="FILE", help="a TOML file, or `lesson` for the built-in one"
+    )
+    export.add_argument("--model", default="auto", help=_MODEL_HELP)
+    export.add_argument("--task", default="", help=_TASK_HELP)
+    export.add_argument("--language", choices=["en", "ko"], default="en", help="default: en")
+    export.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.html")
+    export.set_defaults(command=_export)
 
     train = commands.add_parser("train", help="train a checkpoint, or resume its training")
     train.add_argument("recipe", type=Path, help="a TOML file")
@@ -92,7 +120,9 @@ def _serve(options: argparse.Namespace) -> None:
     from viz.serve import serve
 
     offered = [name for name in options.offered if name != "auto"]
-    serve(options.host, options.port, not options.no_browser, offered)
+    for name in offered:
+        _fetch(name)
+    serve(options.host, options.port, options.public_url, not options.no_browser, offered)
 
 
 def _translate(options: argparse.Namespace) -> None:
@@ -103,7 +133,7 @@ def _translate(options: argparse.Namespace) -> None:
     else:
         lines = options.text.splitlines()
     if not any(map(clean_text, lines)):
-        raise EmptyTextError
+        raise InputError("empty")
     for number, line in enumerate(map(clean_text, lines), start=1):
         if not line:
             print()
@@ -111,18 +141,18 @@ def _translate(options: argparse.Namespace) -> None:
         where = f"line {number}: " if len(lines) > 1 else ""
         translator = _translator(options.model, line)
         try:
-            output = translator.translate(line)
+            output = translator.translate(line, options.beams, options.task)
         except InputError as error:
             raise InputError(f"{where}{error}") from error
         print(detokenize(output))
-        _warn(translator, translator.source_tokenizer.encode(line), output, where)
+        _warn(translator, translator.read(line, options.task), output, where)
 
 
 def _trace(options: argparse.Namespace) -> None:
-    from model.trace import KINDS
+    from model.switches import KINDS
 
     translator = _translator(options.model, options.text)
-    trace = translator.run(options.text, options.target)
+    trace = translator.run(options.text, options.target, task=options.task)
     document = {
         "model": trace.model,
         "translation": trace.translation,
@@ -135,6 +165,28 @@ def _trace(options: argparse.Namespace) -> None:
     }
     print(json.dumps(document, ensure_ascii=False))
     _warn(translator, trace.encoder.tokens, trace.predicted_tokens)
+
+
+def _export(options: argparse.Namespace) -> None:
+    from viz import models
+    from viz.export.page import sentence_lecture, standalone_page
+    from viz.lecture import lesson, read_lecture
+    from viz.text import strings
+    from viz.view import View
+
+    say = strings(options.language)
+    if options.model != "auto":
+        _fetch(options.model)
+        models.offer(options.model)
+    if options.lecture is None:
+        _translator(options.model, options.text).read(options.text, options.task)
+        view = View(text=clean_text(options.text), model=options.model, task=options.task)
+        lecture = sentence_lecture(view, say)
+    elif options.lecture == "lesson":
+        lecture = lesson(options.language)
+    else:
+        lecture = read_lecture(Path(options.lecture).read_bytes(), options.lecture)
+    options.output.write_bytes(standalone_page(lecture, say))
 
 
 def _train(options: argparse.Namespace) -> None:
@@ -162,7 +214,24 @@ def _translator(name: str, text: str) -> "Translator":
 def _load(name: str) -> "Translator":
     from model.loading import load
 
+    _fetch(name)
     return load(name)
+
+
+def _fetch(name: str) -> None:
+    """Naming a hub model on the command line is asking for its download."""
+    from model.loading import local_folder
+
+    if local_folder(name):
+        return
+    from tqdm import tqdm
+
+    from model.loading import hub
+
+    if hub.is_id(name) and not hub.downloaded_folder(name):
+        offer = hub.look_up(name)
+        with tqdm(desc=name, total=offer.size, unit="B", unit_scale=True, disable=None) as bar:
+            hub.download(offer, lambda share: bar.update(round(share * offer.size) - bar.n))
 
 
 def _warn(translator: "Translator", source: "Tokens", output: "Tokens", where: str = "") -> None:

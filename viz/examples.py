@@ -4,8 +4,10 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from viz.view import View
+from model.hangul import has_hangul
+from viz.view import View, defaults
 
 
 @dataclass(frozen=True)
@@ -16,11 +18,24 @@ class Example:
 
 @cache
 def examples() -> dict[str, Example]:
-    file = Path(__file__).with_name("text") / "examples.toml"
     return {
         name: Example(View(**entry["view"]), _by_character(entry.get("glosses", "")))
-        for name, entry in tomllib.loads(file.read_text(encoding="utf-8")).items()
+        for name, entry in _read("examples.toml").items()
     }
+
+
+@cache
+def presets() -> dict[str, dict[str, Any]]:
+    """For each experiment, the changes to the View that show its effect on a bundled model."""
+    blank = defaults("model", "task", "target", "layer", "head", "kind", "query", "second")
+    return {name: blank | changes for name, changes in _read("presets.toml").items()}
+
+
+def example_for(language: str, sentence: str) -> str:
+    """The first example in `language` if `sentence` is one in another; or else `sentence`."""
+    texts = [example.view.text for example in examples().values()]
+    readable = [text for text in texts if language == ("ko" if has_hangul(text) else "en")]
+    return readable[0] if readable and sentence in set(texts) - set(readable) else sentence
 
 
 def glosses_for(sentence: str) -> tuple[str, ...]:
@@ -29,6 +44,10 @@ def glosses_for(sentence: str) -> tuple[str, ...]:
         if example.view.text.rstrip(".") == sentence.rstrip("."):
             return example.glosses
     return ()
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).with_name("text") / name).read_text(encoding="utf-8"))
 
 
 def _by_character(glosses: str) -> tuple[str, ...]:

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from itertools import accumulate, groupby
 
+from model.analysis.words import Spans
 from model.hangul import has_hangul, romanise
-from model.tokenizer import WORD_START, detokenize
-from model.trace import Tokens
-from model.words import Spans
+from model.tokenizer import WORD_START, Tokens, detokenize
 from viz.examples import glosses_for
 from viz.text import Strings
 
@@ -39,11 +38,19 @@ def labels(tokens: Tokens, spans: Spans, say: Strings) -> list[Label]:
         )
         if any(tokens[position].role == "unknown" for position in span):
             note = say("token.unknown")
+        elif first.role == "prefix":
+            note = say("token.prefix")
+        elif say.language == "ko":  # its readers need no help with Hangul
+            note = ""
         elif not note and has_hangul(text):
             note = "".join(sounds[characters]).lstrip(WORD_START)
         before = sentence[: characters.start][-1:]
         continues = not first.starts_word and text[0].isalnum() and before.isalnum()
-        is_word = any(character.isalnum() for character in text)
+        is_word = first.role != "prefix" and any(character.isalnum() for character in text)
         return Label("-" * continues + (text or _BLANK), note, is_word)
 
     return list(map(label, spans))
+
+
+def shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"

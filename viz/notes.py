@@ -4,8 +4,9 @@ import re
 from statistics import fmean
 
 from model.hangul import has_hangul
-from model.tokenizer import detokenize
-from model.trace import Tokens, Trace
+from model.loading import bundled_models
+from model.tokenizer import Tokens, detokenize
+from model.trace import Trace
 from model.translator import Translator
 from viz.text import Strings
 
@@ -18,7 +19,8 @@ def notes_on_text(
 ) -> list[str]:
     model, longest = translator.name, translator.longest_trained
     notes = []
-    if not _in_language(detokenize(source), translator.source_language):
+    typed = detokenize(token for token in source if token.role != "prefix")
+    if not _in_language(typed, translator.source_language):
         notes.append(say(f"note.expects_{translator.source_language}", model=model))
     unknown = dict.fromkeys(token.text for token in source + output if token.role == "unknown")
     if listed := " ".join(unknown):
@@ -26,16 +28,24 @@ def notes_on_text(
         notes.append(say("note.unknown", model=model, characters=shown))
     if longest and len(source) > longest:
         notes.append(say("note.long", model=model, count=len(source), longest=longest))
+        notes[-1] += _larger_model(translator, say)
     if output[-1].role != "end":
         notes.append(say("note.length_cap", count=len(output)))
     return notes
 
 
-def notes_on_confidence(trace: Trace, say: Strings) -> list[str]:
+def notes_on_confidence(translator: Translator, trace: Trace, say: Strings) -> list[str]:
     mean = fmean(prediction.probability for prediction in trace.predictions)
     if trace.target_given:
         return [say("note.given_target", model=trace.model, probability=mean)]
-    return [say("note.unsure", probability=mean)] if mean < _UNSURE_BELOW else []
+    unsure = say("note.unsure", probability=mean) + _larger_model(translator, say)
+    return [unsure] if mean < _UNSURE_BELOW else []
+
+
+def _larger_model(translator: Translator, say: Strings) -> str:
+    if translator.name not in bundled_models():
+        return ""
+    return " " + say("note.larger", model=f"opus-mt-{translator.name}")
 
 
 def _in_language(text: str, language: str) -> bool:

@@ -14,5 +14,6 @@ WEIGHTS = {
 }
 SIGNED = ["#2166ac", "#7fb6d9", "#f4f4f4", "#f0a07c", "#b2182b"]
 LINES = ["#12a3b8", "#b8900a", "#7a8699", "#e0484f", "#6fa525", "#a5714f", "#5c6ce0", "#d18ab0"]
+FAINT = "#8791a1"
 MARK = "#e0a400"  # points out this sentence within a larger picture
 SANDBOX = "rgba(128, 134, 150, 0.2)"  # behind a picture that does not come from the model

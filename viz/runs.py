@@ -1,42 +1,149 @@
-"""The models and runs that all visitors share. A visitor's own state is only a View."""
+"""The runs that all visitors share. A visitor's own state is only a View."""
 
 import threading
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from typing import TypeVar
 
 from cachetools import LRUCache, cached
 
-from model.alignment import alignment_scores
-from model.loading import bundled_models, load
+from model.analysis.alignment import alignment_scores
+from model.analysis.importance import importances
+from model.analysis.rescoring import rescore
+from model.analysis.roles import FIXED_SENTENCES, Role, role_shares
+from model.beam_search import Search
+from model.config import Config
+from model.interventions import UNCHANGED, Head, Interventions, heads_of
+from model.loading import choose_model
+from model.switches import KINDS, Kind
+from model.tokenizer import Tokens
 from model.trace import Floats, Trace, size_in_bytes
 from model.translator import Translator
+from viz import models, queueing
+from viz.view import View
 
-_CACHE_BYTES = 400_000_000
-_named_models: list[str] = []
+Result = TypeVar("Result")
+_CACHE_BYTES = 300_000_000
+_SHORT_SENTENCE = 48  # tokens
+_SMALL_MODEL = 256  # d_model
+
+
+@dataclass(frozen=True)
+class Request:
+    """The part of a View that decides the numbers."""
+
+    model: str
+    text: str
+    target: str = ""
+    task: str = ""
+    forced: tuple[int, ...] = ()
+    interventions: Interventions = UNCHANGED
+    untrained: int | None = None
+
+    @property
+    def translator(self) -> Translator:
+        return models.translator(self.model, self.untrained)
+
+    @property
+    def changes_the_model(self) -> bool:
+        return self.interventions != UNCHANGED or self.untrained is not None
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    request: Request
     trace: Trace
     alignment: Floats  # (layer, head) of the encoder-decoder attention
 
 
-def offer_model(name: str) -> None:
-    """Add a folder to the picker. Nothing that a visitor sends can open any other."""
-    translator(name)
-    _named_models.append(name)
+def head_name(head: Head) -> str:
+    kind, layer, number = head
+    return f"{kind}.{layer + 1}.{number + 1}"
 
 
-def offered_models() -> list[str]:
-    return list(dict.fromkeys(bundled_models() + _named_models))
+def heads_by_name(config: Config) -> dict[str, list[Head]]:
+    whole: dict[str, list[Head]] = {kind: heads_of(config, kind) for kind in KINDS}
+    return whole | {head_name(head): [head] for heads in whole.values() for head in heads}
 
 
-@cached({}, condition=threading.Condition())
-def translator(name: str) -> Translator:
-    return load(name)
+def request_for(view: View) -> Request:
+    model = choose_model(view.model, view.text)
+    named = heads_by_name(models.translator(model).model.config)
+    interventions = Interventions(
+        heads_off=frozenset(head for name in view.off for head in named[name]),
+        no_encoder_positions=view.no_encoder_positions,
+        no_decoder_positions=view.no_decoder_positions,
+        no_mask=view.no_mask,
+        other_scaling=view.other_scaling,
+        shuffle=view.shuffle,
+    )
+    return Request(
+        model, view.text, view.target, view.task, view.prefix, interventions, view.untrained
+    )
 
 
 @cached(LRUCache(_CACHE_BYTES, getsizeof=size_in_bytes), condition=threading.Condition())
-def run(model: str, text: str, target: str) -> Run:
-    chosen = translator(model)
-    trace = chosen.run(text, target)
-    return Run(trace, alignment_scores(chosen.model, trace))
+def run(request: Request) -> Run:
+    def work() -> Run:
+        translator = request.translator
+        trace = translator.run(
+            request.text,
+            request.target,
+            request.interventions,
+            task=request.task,
+            forced=request.forced,
+        )
+        return Run(request, trace, alignment_scores(translator.model, trace))
+
+    return _in_turn(request, work)
+
+
+@lru_cache(maxsize=32)
+def search(request: Request, beams: int) -> Search:
+    trace = run(request).trace
+    switches = trace.interventions.switches(trace.config)
+    return _in_turn(
+        request, lambda: request.translator.search(trace.encoder.tokens, beams, switches)
+    )
+
+
+def log_probability(changed: Run, target: Tokens) -> float:
+    """Of another run's translation, in this run's model and on its source."""
+    request, trace = changed.request, changed.trace
+    switches = trace.interventions.switches(trace.config)
+    work = partial(rescore, request.translator.model, trace.encoder.tokens, target, switches)
+    return float(_in_turn(request, work).sum())
+
+
+@cached(LRUCache(64), key=lambda of, progress: of.request, lock=threading.Lock())
+def importance(of: Run, progress: Callable[[float], object]) -> dict[Head, float]:
+    """Each batch queues anew, so other work gets in between."""
+    total = sum(len(heads_of(of.trace.config, kind)) for kind in KINDS)
+    batches = importances(of.request.translator.model, of.trace)
+    falls: dict[Head, float] = {}
+    while batch := queueing.SLOW.run(lambda: next(batches, None)):
+        falls |= batch
+        progress(len(falls) / total)
+    return falls
+
+
+@cached(LRUCache(32), condition=threading.Condition())
+def usual_roles(model: str, task: str) -> dict[Kind, dict[Role, Floats]]:
+    """The heads' roles over the fixed sentences; none for a language that has no such set."""
+    translator = models.translator(model)
+    traces = [
+        _in_turn(Request(model, text), partial(translator.run, text, task=task))
+        for text in FIXED_SENTENCES.get(translator.source_language, ())
+    ]
+    return {kind: role_shares(traces, kind) for kind in KINDS}
+
+
+def _in_turn(request: Request, work: Callable[[], Result]) -> Result:
+    # Reading the text first also means that a refusal never has to queue.
+    translator = replace(request, untrained=None).translator
+    length = len(translator.read(request.text, request.task))
+    if max(length, len(request.forced), len(request.target) // 4) > _SHORT_SENTENCE:
+        return queueing.SLOW.run(work)
+    is_small = translator.model.config.d_model <= _SMALL_MODEL
+    return (queueing.QUICK if is_small else queueing.LARGE).run(work)

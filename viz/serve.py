@@ -1,38 +1,69 @@
 """Starting the app."""
 
+import gc
+import os
 import socket
 import threading
 import time
 import webbrowser
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from streamlit.web import cli as streamlit_cli
 
 from model.errors import InputError
-from viz.runs import offer_model
+from viz import assets, models
+from viz.audience import PUBLIC_URL_VARIABLE, is_loopback
+from viz.pages.compose import compose
+from viz.scene import Scene, resolve
+from viz.text import strings
+from viz.view import View
 
 _APP = Path(__file__).resolve().parents[1] / "app.py"
 _DEFAULT_PORTS = range(8501, 8521)
 _EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
-def serve(host: str, port: int | None, open_browser: bool, models: list[str]) -> None:
-    for name in models:
-        offer_model(name)
+def serve(
+    host: str, port: int | None, public_url: str, open_browser: bool, offered: list[str]
+) -> None:
+    public = urlsplit(public_url)
+    if public_url and (public.scheme not in ("http", "https") or not public.hostname):
+        raise InputError(f"--public-url must look like https://host/path, not {public_url}")
     port = _free_port(host, _DEFAULT_PORTS if port is None else range(port, port + 1))
+    for name in offered:
+        models.offer(name)
+    os.environ[PUBLIC_URL_VARIABLE] = public_url
+
     own_host = _EVERY_INTERFACE.get(host, host)
-    shown_host = socket.gethostname() if host in _EVERY_INTERFACE else host
+    shown_host = _name_on_the_network() if host in _EVERY_INTERFACE else host
+    own_url = _url(own_host, port) + public.path
+    if public_url or not is_loopback(host):
+        line = f"Hand out this address: {public_url or _url(shown_host, port)}"
+    else:
+        line = f"Headscope is at {own_url}"
+    threading.Thread(target=_warm_up, daemon=True).start()
     threading.Thread(
-        target=_announce, args=(own_host, shown_host, port, open_browser), daemon=True
+        target=_announce, args=(own_host, port, line, own_url * open_browser), daemon=True
     ).start()
     options = {
         "server.address": host,
         "server.port": port,
-        "browser.serverAddress": shown_host,  # or Streamlit would ask an outside service for it
+        "server.baseUrlPath": public.path.strip("/"),
+        # Without this one, Streamlit would ask an outside service for our address.
+        "browser.serverAddress": public.hostname or shown_host,
         "logger.hideWelcomeMessage": "true",
     }
     flags = [f"--{name}={value}" for name, value in options.items()]
     streamlit_cli.main(["run", str(_APP), *flags], prog_name="streamlit")
+
+
+def _warm_up() -> None:
+    """While the browser is starting, do what its first screen and first clicks will need."""
+    assets.plotly_script(compressed=True)
+    for view in (View(), View(text="Hello."), View(page="inside"), View(page="decoding")):
+        compose(Scene(*resolve(view)[:2], strings("en")))
+    gc.freeze()  # or every full collection would walk through all of torch again
 
 
 def _free_port(host: str, ports: range) -> int:
@@ -47,16 +78,30 @@ def _free_port(host: str, ports: range) -> int:
     raise InputError(f"cannot listen on {host} port {ports[0]}: {reason}; see --port and --host")
 
 
-def _announce(own_host: str, shown_host: str, port: int, open_browser: bool) -> None:
+def _name_on_the_network() -> str:
+    """This machine's address on its first network, read from its own interfaces."""
+    import psutil
+
+    running = [name for name, status in psutil.net_if_stats().items() if status.isup]
+    addresses = [
+        (name.startswith(("docker", "br-", "veth", "virbr", "vEthernet")), each.address)
+        for name in running
+        for each in psutil.net_if_addrs().get(name, [])
+        if each.family == socket.AF_INET and not each.address.startswith(("127.", "169.254."))
+    ]
+    return min(addresses, key=lambda each: each[0])[1] if addresses else socket.gethostname()
+
+
+def _announce(host: str, port: int, line: str, url_to_open: str) -> None:
     while True:
         try:
-            socket.create_connection((own_host, port)).close()
+            socket.create_connection((host, port)).close()
             break
         except OSError:
-            time.sleep(0.1)
-    print(f"Headscope is at {_url(shown_host, port)} (Ctrl+C stops it)", flush=True)
-    if open_browser:
-        webbrowser.open(_url(own_host, port))
+            time.sleep(0.05)
+    print(f"{line} (Ctrl+C stops it)", flush=True)
+    if url_to_open:
+        webbrowser.open(url_to_open)
 
 
 def _url(host: str, port: int) -> str:

@@ -1,29 +1,28 @@
-"""What the web server adds to Streamlit: the explorer's scripts, and a check on origins."""
+"""What the web server adds to Streamlit: the stage's scripts, and a check on origins."""
 
-import gzip
-from functools import cache
-from importlib.resources import files
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.datastructures import Headers
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-_EXPLORER = Path(__file__).with_name("explorer")
+from viz import assets
+from viz.audience import public_url
+
 # Named here because Windows can map .js to text/plain, which browsers refuse for modules.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
+_KEPT = {"Cache-Control": "max-age=31536000, immutable"}  # the address changes with the files
 
 
 def asset_routes() -> list[Route]:
     prefix = "/".join(["", *filter(None, [st.get_option("server.baseUrlPath").strip("/")])])
     return [
-        Route(f"{prefix}/explorer/plotly.min.js", _plotly),
-        Route(f"{prefix}/explorer/{{name}}", _explorer_file),
+        Route(f"{prefix}/assets/{{version}}/plotly.min.js", _plotly),
+        Route(f"{prefix}/assets/{{version}}/{{name:path}}", _own_file),
     ]
 
 
@@ -39,29 +38,23 @@ class SameOriginOnly:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":
             headers = Headers(scope=scope)
+            ours = {headers.get("host"), urlsplit(public_url().lower()).netloc or None} - {None}
             origin = headers.get("origin")
-            if origin is not None and urlsplit(origin).netloc != headers.get("host"):
+            if origin is not None and urlsplit(origin).netloc not in ours:
                 return await WebSocketClose(code=1008)(scope, receive, send)
         return await self._app(scope, receive, send)
 
 
-@cache
-def _plotly_script(compressed: bool) -> bytes:
-    script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
-    return gzip.compress(script, compresslevel=5) if compressed else script
-
-
 def _plotly(request: Request) -> Response:
     compressed = "gzip" in request.headers.get("accept-encoding", "")
-    headers = {"Cache-Control": "max-age=86400", "Vary": "Accept-Encoding"}
+    headers = _KEPT | {"Vary": "Accept-Encoding"}
     if compressed:
         headers["Content-Encoding"] = "gzip"
-    return Response(_plotly_script(compressed), headers=headers, media_type=_MEDIA_TYPES[".js"])
+    script = assets.plotly_script(compressed)
+    return Response(script, headers=headers, media_type=_MEDIA_TYPES[".js"])
 
 
-def _explorer_file(request: Request) -> Response:
-    for file in _EXPLORER.iterdir():
-        if file.name == request.path_params["name"] and file.suffix in _MEDIA_TYPES:
-            headers = {"Cache-Control": "no-cache"}
-            return FileResponse(file, headers=headers, media_type=_MEDIA_TYPES[file.suffix])
+async def _own_file(request: Request) -> Response:
+    if file := assets.FILES.get(request.path_params["name"]):
+        return Response(file.read_bytes(), headers=_KEPT, media_type=_MEDIA_TYPES[file.suffix])
     return Response(status_code=404)

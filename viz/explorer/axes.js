@@ -1,12 +1,12 @@
 /** Fitting a heatmap and its token labels into the space that there is. */
 
-import { shorten } from "./dom.js";
-import { widest } from "./theme.js";
+import { escapeMarkup, shorten } from "../stage/dom.js";
+import { widest } from "../stage/theme.js";
 
 /**
  * @typedef {import("./data.js").Grid} Grid
  * @typedef {import("./data.js").Label} Label
- * @typedef {import("./theme.js").Theme} Theme
+ * @typedef {import("../stage/theme.js").Theme} Theme
  * @typedef {{rows: number[], columns: number[]}} Window The first and last edge in view.
  *
  * @typedef {object} Labels One side's.
@@ -20,12 +20,6 @@ import { widest } from "./theme.js";
 const LONGEST_TEXT = 14;
 const LONGEST_NOTE = 18;
 const SHORTEST_NOTE = 7;
-const SMALLEST_FONT = 11;
-
-/** Plotly reads labels as markup. @param {string} text */
-export function escapeMarkup(text) {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-}
 
 /** @param {Grid} grid @param {number} query */
 export function rowName(grid, query) {
@@ -103,7 +97,8 @@ function levelLabels(grid, theme, cellWidth) {
     (100 * (cellWidth - 4)) / widest(theme, texts, 100);
   const font = Math.min(theme.size * 1.15, toFit(keys.map((key) => key.text)));
   const noteFont = Math.min(font * 0.85, toFit(notes.flat()));
-  if (font < theme.size * 0.85 || noteFont < theme.size * 0.66) return null;
+  if (font < theme.size * 0.85 || noteFont < Math.max(theme.smallest - 1, theme.size * 0.66))
+    return null;
 
   const lines = [...Array(Math.max(...notes.map((words) => words.length))).keys()];
   const beneath = (/** @type {string} */ word) =>
@@ -125,7 +120,7 @@ function levelLabels(grid, theme, cellWidth) {
  * @returns {Labels}
  */
 function slantedLabels(grid, theme, cellWidth, mostRoom) {
-  const font = fontFor(theme, cellWidth * 0.6);
+  const font = fontFor(theme, Math.min(cellWidth * 0.6, theme.size * 0.95));
   const rise = (/** @type {{text: string, note: string}} */ { text, note }) =>
     widest(theme, [`${text} ${note}`], font) * Math.sin(Math.PI / 3) + font / 2;
   const keys = grid.keys.map(short);
@@ -139,7 +134,7 @@ function slantedLabels(grid, theme, cellWidth, mostRoom) {
     font,
     angle: -60,
     pitch: font * 1.3,
-    room: Math.max(...keys.map(rise)),
+    room: Math.max(...keys.map(rise)) + font / 2,
   };
 }
 
@@ -148,7 +143,7 @@ function slantedLabels(grid, theme, cellWidth, mostRoom) {
  * @param {Labels} labels @param {number[]} edges @param {number} cell
  */
 function ticks({ texts, font, angle, pitch }, [from, to], cell) {
-  const every = Math.ceil(pitch / cell);
+  const every = Math.ceil(pitch / cell - 1e-6);
   const tickvals = [...texts.keys()].filter((at) => at >= from && at <= to && at % every === 0);
   const ticktext = tickvals.map((at) => texts[at]);
   return { tickvals, ticktext, tickfont: { size: font }, tickangle: angle };
@@ -161,7 +156,7 @@ function short({ text, note }) {
 
 /** @param {Theme} theme @param {number} wanted */
 function fontFor(theme, wanted) {
-  return Math.max(SMALLEST_FONT, Math.min(theme.size * 1.15, wanted));
+  return Math.max(theme.smallest, Math.min(theme.size * 1.15, wanted));
 }
 
 /** @param {Theme} theme @param {string} text */

@@ -1,7 +1,7 @@
 /** One plain sentence that reads a row of the picture. */
 
+import { fill, html, shorten } from "../stage/dom.js";
 import { largestAt } from "./data.js";
-import { fill, html, shorten } from "./dom.js";
 
 const PEAKED_FROM = 0.35;
 
@@ -19,6 +19,11 @@ export function caption({ data, grid, matrix, selection }, query) {
     key: name(grid.keys[key], "key"),
     weight: weight.toFixed(2),
   });
+  if (grid.measure !== "weights") {
+    const subject = (selection.kind === "cross" && grid.predicted) || grid.queries;
+    const parts = { query: name(subject[query], "query"), key: name(grid.keys[key], "key") };
+    return fill(data.text[`caption_${grid.measure}`], { ...parts, weight: weight.toFixed(2) });
+  }
   // A merged decoder row averages steps that predict different tokens.
   const isMixed = selection.kind === "decoder" && selection.words;
   return fill(data.text[isMixed ? "caption_decoder_words" : `caption_${selection.kind}`], {

@@ -5,6 +5,7 @@
  * @typedef {number | "mean"} Head Counted from 1, like layers.
  * @typedef {{text: string, note: string, is_word: boolean}} Label
  * @typedef {{kind: Kind, layer: number, head: Head, query: number | null, words: boolean}} Selection
+ *   `query` is a token's position, also when the rows are words.
  *
  * @typedef {object} Grid One kind of attention, by tokens or by words.
  * @property {number} layers
@@ -13,6 +14,9 @@
  * @property {Label[] | null} predicted
  * @property {Label[]} keys
  * @property {number[]} visibleKeys For each query, how many keys the mask leaves.
+ * @property {number[]} queryStarts The first token of each row.
+ * @property {number[]} keyStarts
+ * @property {"weights" | "norm" | "rollout"} measure
  * @property {number} offset
  *
  * @typedef {object} Header
@@ -20,33 +24,38 @@
  * @property {Selection} selection
  * @property {{layer: number, head: number, score: number}} best
  * @property {Record<string, string>} text
- * @property {Record<string, string>} mapText
+ * @property {string} model
+ * @property {Record<string, {role: string, here: number, usually: number}>} roles By kind.layer.head.
+ * @property {string[]} off
+ * @property {import("./map.js").MapData} map
  * @property {Record<string, string>} helpText
- * @property {Record<string, string>} roleColours
- * @property {Record<"light" | "dark", string[]>} weightColours
  *
- * @typedef {Header & {weights: Uint16Array}} Data
+ * @typedef {Header & {weights: Uint16Array, roleColours: Record<string, string>}} Data
  */
 
 /** @type {Kind[]} */
 export const KINDS = ["encoder", "decoder", "cross"];
 const WHOLE = 65535;
 
-/** @param {Uint8Array} bytes @returns {Data} */
-export function unpack(bytes) {
-  const end = 4 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
-  const header = JSON.parse(new TextDecoder().decode(bytes.subarray(4, end)));
+/** @param {Header} header @param {import("../stage/stage.js").Context} context @returns {Data} */
+export function unpack(header, { weights, roleColours }) {
   // Copied, because a 16-bit view cannot start at an odd byte.
-  return { ...header, weights: new Uint16Array(new Uint8Array(bytes.subarray(end)).buffer) };
+  return { ...header, roleColours, weights: new Uint16Array(new Uint8Array(weights).buffer) };
 }
 
-/** @param {Data} data @param {Selection} selection */
+/** Absent if only the other unit was sent. @param {Data} data @param {Selection} selection */
 export function gridOf(data, selection) {
-  return data.grids[selection.words ? "words" : "tokens"][selection.kind];
+  return data.grids[selection.words ? "words" : "tokens"]?.[selection.kind];
+}
+
+/** The row that a token belongs to. @param {Grid} grid @param {number} position */
+export function rowAt(grid, position) {
+  return grid.queryStarts.filter((start) => start <= position).length - 1;
 }
 
 /** @param {Grid} grid @returns {Head[]} */
 export function headsOf(grid) {
+  if (grid.measure === "rollout") return ["mean"];
   return [...Array.from({ length: grid.heads }, (_, index) => index + 1), "mean"];
 }
 
@@ -58,13 +67,11 @@ export function headsOf(grid) {
 export function rowOf(data, grid, layer, head, query) {
   const keys = grid.keys.length;
   const [first, last] = head === "mean" ? [1, grid.heads] : [head, head];
-  const row = new Float64Array(keys);
+  const [row, { weights }, share] = [new Float64Array(keys), data, 1 / WHOLE / (last - first + 1)];
   for (let each = first; each <= last; each++) {
     const matrix = (layer - 1) * grid.heads + each - 1;
     const start = grid.offset + (matrix * grid.queries.length + query) * keys;
-    for (let key = 0; key < keys; key++) {
-      row[key] += data.weights[start + key] / WHOLE / (last - first + 1);
-    }
+    for (let key = 0; key < keys; key++) row[key] += weights[start + key] * share;
   }
   return row;
 }
@@ -72,6 +79,26 @@ export function rowOf(data, grid, layer, head, query) {
 /** @param {Data} data @param {Grid} grid @param {number} layer @param {Head} head */
 export function matrixOf(data, grid, layer, head) {
   return grid.queries.map((_, query) => rowOf(data, grid, layer, head, query));
+}
+
+/**
+ * A head shrunk to a few pixels, -1 where masked. Each holds the largest weight that it covers, so
+ * a thin column survives.
+ * @param {Data} data @param {Grid} grid @param {number} layer @param {Head} head
+ * @param {number} width @param {number} height
+ */
+export function pooled(data, grid, layer, head, width, height) {
+  const [rows, columns] = [grid.queries.length, grid.keys.length];
+  const across = Uint8Array.from(grid.keys, (_, key) => (key * width) / columns);
+  const largest = new Float64Array(width * height).fill(-1);
+  for (let query = 0; query < rows; query++) {
+    const start = Math.floor((query * height) / rows) * width;
+    const row = rowOf(data, grid, layer, head, query);
+    for (let key = 0, visible = grid.visibleKeys[query]; key < visible; key++) {
+      if (row[key] > largest[start + across[key]]) largest[start + across[key]] = row[key];
+    }
+  }
+  return largest;
 }
 
 /** @param {ArrayLike<number>} values */

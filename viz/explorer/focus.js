@@ -1,8 +1,8 @@
 /** The panel about one query: which of its keys to show, and what pointing at them does. */
 
+import { fill, html, shorten, svg } from "../stage/dom.js";
 import { rowName } from "./axes.js";
 import { rowOf } from "./data.js";
-import { fill, html, shorten, svg } from "./dom.js";
 import { drawLines, rowsThatFit } from "./lines.js";
 
 /** @typedef {import("./explorer.js").Scene} Scene */
@@ -35,6 +35,7 @@ export function createFocus(onPoint, onPick, onPickHead) {
     element,
     /** @param {Scene} scene @param {number} query */
     draw(scene, query) {
+      if (!area.clientHeight) return; // hidden while presenting
       const { data, grid, selection, theme } = scene;
       const name = html("b", { class: "hs-query" }, shorten(rowName(grid, query), 30));
       title.replaceChildren(...fill(data.text.focus_title, { query: name }));

@@ -1,93 +1,56 @@
 /** The chosen head, as large as fits. */
 
-import { escapeMarkup, fitAxes, rowName } from "./axes.js";
+import { html } from "../stage/dom.js";
+import { createSaver } from "../stage/saving.js";
 import { largestAt } from "./data.js";
-import { html } from "./dom.js";
+import { figureOf, zoomable } from "./figure.js";
+import { headTitle } from "./thumbnails.js";
 
 /** @typedef {import("./explorer.js").Scene} Scene */
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
-const ZOOMABLE_FROM = 14; // rows or columns
 
 /**
- * @param {any} Plotly
+ * @param {import("../stage/stage.js").Context} context
  * @param {(query: number | null) => void} onPoint @param {(query: number) => void} onPick
+ * @param {(query: number, key: number) => void} onOpen
  */
-export function createHeatmap(Plotly, onPoint, onPick) {
+export function createHeatmap(context, onPoint, onPick, onOpen) {
+  const { Plotly } = context;
   const plot = html("div", { class: "hs-plot" });
   const outline = html("div", { class: "hs-row-outline" });
-  const element = html("div", { class: "hs-heatmap" }, plot, outline);
+  const reset = html("button", { class: "hs-button hs-reset" });
+  const saver = createSaver(context, () => {
+    const { data, grid, selection } = scene;
+    const measure = grid.measure === "norm" ? [data.text.measure_norm] : [];
+    const head = headTitle(scene, selection.layer, selection.head);
+    return {
+      source: [data.model, data.text[`kind_${selection.kind}`], head, ...measure].join(" · "),
+      figure: (theme, width, height) => figureOf({ ...scene, theme }, inView, width, height),
+    };
+  });
+  const element = html("div", { class: "hs-heatmap" }, plot, outline, reset, saver.element);
 
   /** @type {Scene} */ let scene;
   /** @type {import("./axes.js").Window} */ let inView;
-  /** @type {ReturnType<typeof fitAxes>} */ let fit;
+  /** @type {ReturnType<typeof figureOf>["fit"]} */ let fit;
   let focused = 0;
-
-  const zoomable = () =>
-    Math.max(scene.grid.keys.length, scene.grid.queries.length) >= ZOOMABLE_FROM;
 
   function showEverything() {
     const { queries, keys } = scene.grid;
     inView = { rows: [-0.5, queries.length - 0.5], columns: [-0.5, keys.length - 0.5] };
+    reset.hidden = true;
   }
 
   function paint() {
     const { clientWidth: width, clientHeight: height } = element;
     if (!width || !height) return;
     const isFirst = !fit;
-    fit = fitAxes(scene.grid, scene.theme, inView, width, height);
-    Plotly.react(
-      plot,
-      [weightsTrace(scene, fit, inView), ...maskTraces(scene)],
-      layout(width, height),
-      CONFIG,
-    );
+    const figure = figureOf(scene, inView, width, height);
+    fit = figure.fit;
+    Plotly.react(plot, figure.data, figure.layout, CONFIG);
     if (isFirst) /** @type {any} */ (plot).on("plotly_relayout", zoomed);
     outlineRow(focused);
-  }
-
-  /** @param {number} width @param {number} height */
-  function layout(width, height) {
-    const { data, selection, theme } = scene;
-    const axis = {
-      showgrid: false,
-      ticks: "",
-      ticklabelstandoff: 3,
-      zeroline: false,
-      fixedrange: !zoomable(),
-      automargin: false,
-    };
-    /** @param {string} name @param {string} role @param {object} where */
-    const title = (name, role, where) => ({
-      text: `<b>${data.text[`${name}_${selection.kind}`]}</b>`,
-      xref: "paper",
-      yref: "paper",
-      showarrow: false,
-      font: { color: data.roleColours[role] },
-      ...where,
-    });
-    const { left, top } = fit.titleGap;
-    return {
-      width,
-      height,
-      margin: { ...fit.margin, autoexpand: false },
-      font: { color: theme.ink, family: theme.family, size: theme.size },
-      paper_bgcolor: theme.paper,
-      plot_bgcolor: theme.paper,
-      showlegend: false,
-      xaxis: { ...axis, ...fit.columnTicks, side: "top", range: [...inView.columns] },
-      yaxis: { ...axis, ...fit.rowTicks, range: [...inView.rows].reverse() },
-      annotations: [
-        title("keys", "key", { x: 0.5, y: 1, yanchor: "bottom", yshift: top + 2 }),
-        title("queries", "query", {
-          x: 0,
-          y: 0.5,
-          xanchor: "right",
-          xshift: -left,
-          textangle: -90,
-        }),
-      ],
-    };
   }
 
   /** Zoom to whole cells, and label as many of them as now fit. */
@@ -100,24 +63,27 @@ export function createHeatmap(Plotly, onPoint, onPick) {
     };
     const { queries, keys } = scene.grid;
     inView = { rows: snap(yaxis.range, queries.length), columns: snap(xaxis.range, keys.length) };
+    reset.hidden = false;
     paint();
   }
 
-  /** The query that a cell, a row's label or a column's label stands for. @param {MouseEvent} event */
-  function queryUnder(event) {
+  /**
+   * The query that a cell, a row's label or a column's label stands for, and for a cell its key.
+   * @param {MouseEvent} event @returns {{query: number, key?: number} | null}
+   */
+  function under(event) {
     if (!fit) return null;
     const box = element.getBoundingClientRect();
     const row = (event.clientY - box.top - fit.margin.t) / fit.cellHeight + inView.rows[0];
     const column = (event.clientX - box.left - fit.margin.l) / fit.cellWidth + inView.columns[0];
     if (row >= inView.rows[1] || column >= inView.columns[1]) return null;
     const whole = (/** @type {number} */ at) => Math.floor(at + 0.5);
-    if (row >= inView.rows[0]) return whole(row);
-    if (column < inView.columns[0]) return null;
+    const key = column >= inView.columns[0] ? whole(column) : undefined;
+    if (row >= inView.rows[0]) return { query: whole(row), key };
+    if (key === undefined) return null;
     // A source token asks nothing in encoder-decoder attention, so show its keenest reader.
-    const key = whole(column);
-    return scene.selection.kind === "cross"
-      ? largestAt(scene.matrix.map((each) => each[key]))
-      : key;
+    const isCross = scene.selection.kind === "cross";
+    return { query: isCross ? largestAt(scene.matrix.map((each) => each[key])) : key };
   }
 
   /** @param {number} query */
@@ -133,15 +99,17 @@ export function createHeatmap(Plotly, onPoint, onPick) {
     });
   }
 
-  element.addEventListener("pointermove", (event) => onPoint(queryUnder(event)));
+  element.addEventListener("pointermove", (event) => onPoint(under(event)?.query ?? null));
   element.addEventListener("pointerleave", () => onPoint(null));
   element.addEventListener("click", (event) => {
-    const query = queryUnder(event);
-    if (event.detail === 2 && zoomable()) {
-      showEverything();
-      paint();
-    }
-    if (query !== null) onPick(query);
+    const place = under(event);
+    if (place?.key !== undefined) onOpen(place.query, place.key);
+    else if (place) onPick(place.query);
+  });
+  reset.addEventListener("click", (event) => {
+    event.stopPropagation();
+    showEverything();
+    paint();
   });
 
   return {
@@ -153,85 +121,10 @@ export function createHeatmap(Plotly, onPoint, onPick) {
       const sameAxes = scene?.grid === next.grid;
       scene = next;
       if (!sameAxes) showEverything();
+      reset.textContent = scene.data.text.zoom_out;
+      saver.draw();
       paint();
     },
     destroy: () => Plotly.purge(plot),
   };
-}
-
-/**
- * @param {Scene} scene @param {ReturnType<typeof fitAxes>} fit
- * @param {import("./axes.js").Window} inView
- */
-function weightsTrace({ data, grid, matrix, theme }, fit, inView) {
-  const valueFont = Math.min(theme.size * 1.05, fit.cellWidth / 2.5, fit.cellHeight / 1.35);
-  const gap = Math.min(fit.cellWidth, fit.cellHeight) > 10 ? 1 : 0;
-  const z = matrix.map((row, query) =>
-    Array.from(row, (weight, key) => (key < grid.visibleKeys[query] ? weight : null)),
-  );
-  const keyNames = grid.keys.map((key) => escapeMarkup(`${key.text} ${key.note}`.trim()));
-  const valuesFit = valueFont >= 10;
-  const within = (/** @type {number} */ at, /** @type {number[]} */ [from, to]) =>
-    from < at && at < to;
-  /** @param {number | null} weight @param {number} query @param {number} key */
-  const value = (weight, query, key) =>
-    weight !== null && within(query, inView.rows) && within(key, inView.columns)
-      ? weight.toFixed(2)
-      : "";
-  return {
-    type: "heatmap",
-    z,
-    zmin: 0,
-    zmax: 1,
-    xgap: gap,
-    ygap: gap,
-    colorscale: theme.scale.map((colour, stop) => [stop / (theme.scale.length - 1), colour]),
-    colorbar: {
-      tickfont: { size: theme.size * 0.85 },
-      tickvals: [0, 0.5, 1],
-      title: { text: data.text.weight, side: "right", font: { size: theme.size * 0.85 } },
-      thickness: theme.size * 0.8,
-      outlinewidth: 0,
-      x: 1,
-      ypad: 0,
-    },
-    text: valuesFit
-      ? z.map((row, query) => row.map((weight, key) => value(weight, query, key)))
-      : undefined,
-    texttemplate: valuesFit ? "%{text}" : "",
-    textfont: { size: valueFont },
-    customdata: z.map(() => keyNames),
-    hovertext: z.map((row, query) => Array(row.length).fill(escapeMarkup(rowName(grid, query)))),
-    hovertemplate: "%{hovertext}<br>%{customdata}<br><b>%{z:.3f}</b><extra></extra>",
-    hoverongaps: false,
-  };
-}
-
-/** Hatching over the masked cells, so that they cannot be taken for zeros. @param {Scene} scene */
-function maskTraces({ grid, theme }) {
-  const edge = grid.keys.length - 0.5;
-  const staircase = grid.visibleKeys.flatMap((visible, query) => [
-    [visible - 0.5, query - 0.5],
-    [visible - 0.5, query + 0.5],
-  ]);
-  if (staircase.every(([x]) => x === edge)) return [];
-  const corners = [[edge, -0.5], ...staircase, [edge, grid.queries.length - 0.5]];
-  return [
-    {
-      type: "scatter",
-      name: "mask",
-      mode: "none",
-      x: corners.map(([x]) => x),
-      y: corners.map(([, y]) => y),
-      fill: "toself",
-      fillpattern: {
-        shape: "/",
-        size: 9,
-        solidity: 0.15,
-        fgcolor: theme.faint,
-        bgcolor: theme.paper,
-      },
-      hoverinfo: "skip",
-    },
-  ];
 }

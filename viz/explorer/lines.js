@@ -1,7 +1,7 @@
 /** Left to right: the queries, lines from one of them, the keys, and a column for each head. */
 
-import { shorten, svg } from "./dom.js";
-import { isLight, shadeOf, widest } from "./theme.js";
+import { shorten, svg } from "../stage/dom.js";
+import { isLight, shadeOf, widest } from "../stage/theme.js";
 
 /**
  * @typedef {import("./explorer.js").Scene} Scene
@@ -23,14 +23,21 @@ export function drawLines(scene, area, shown) {
   const layout = layOut(scene, area, shown);
   const { font, headingY, queriesEnd, keysStart } = layout;
   const { text } = scene.data;
+  const isPooled = scene.grid.measure === "rollout";
   const end = { "text-anchor": "end" };
   return [
     write(queriesEnd, headingY, font, text.focus_query, { ...end, class: "hs-query" }),
     write(keysStart, headingY, font, text.focus_key, { class: "hs-key" }),
-    write(area.clientWidth - 2, font * 0.6, scene.theme.size * 0.85, text.focus_heads, {
-      ...end,
-      class: "hs-faint",
-    }),
+    write(
+      area.clientWidth - 2,
+      font * 0.6,
+      scene.theme.size * 0.85,
+      isPooled ? "%" : text.focus_heads,
+      {
+        ...end,
+        class: "hs-faint",
+      },
+    ),
     ...queryLabels(shown, layout),
     ...keysAndLines(scene, shown, layout),
     ...shown.byHead.map((_, index) => headColumn(scene, shown, layout, index)),
@@ -156,7 +163,13 @@ function headColumn({ grid, theme }, { query, keys, byHead }, layout, index) {
       }),
     ];
   });
-  const number = write(x + cell / 2, layout.headingY, font, `${index + 1}`, centred);
+  const number = write(
+    x + cell / 2,
+    layout.headingY,
+    font,
+    grid.heads > 1 ? `${index + 1}` : "",
+    centred,
+  );
   return svg("g", { "data-head": index + 1 }, number, ...cells);
 }
 
@@ -171,7 +184,7 @@ function chosenFrame({ selection: { head } }, { keys }, { step, cell, cellsStart
 
 /**
  * @param {number} x @param {number} y @param {number} size @param {string} text
- * @param {import("./dom.js").Attributes} more
+ * @param {import("../stage/dom.js").Attributes} more
  */
 function write(x, y, size, text, more = {}) {
   return svg("text", { x, y, "font-size": size, ...more }, text);

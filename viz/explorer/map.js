@@ -1,28 +1,37 @@
 /** Figure 1 of the paper in small, showing where the current picture sits. */
 
-import { fill, html, svg } from "./dom.js";
+import { fill, html, svg } from "../stage/dom.js";
 
 /**
- * @typedef {import("./explorer.js").Scene} Scene
- * @typedef {import("./explorer.js").Changes} Changes
- * @typedef {{name: string, stack: "encoder" | "decoder", y: number, opens?: Changes}} Block
+ * @typedef {import("../stage/stage.js").Changes} Changes
+ * @typedef {{text: Record<string, string>, layers: Record<string, number>, dimmed: string[]}} MapData
+ * @typedef {{name: string, stack: "encoder" | "decoder", y: number, opens: Changes}} Block
  */
 
 const LEFT = { encoder: 8, decoder: 168 };
 const [WIDTH, HEIGHT] = [124, 24];
 const FRAME_TOP = { encoder: 72, decoder: 40 };
 
+const FEED_FORWARD = { page: "inside", part: "feed_forward" };
+
 /** @type {Block[]} */
 const BLOCKS = [
   { name: "source", stack: "encoder", y: 186, opens: { page: "positions", side: "source" } },
   { name: "self_attention", stack: "encoder", y: 144, opens: { kind: "encoder" } },
-  { name: "feed_forward", stack: "encoder", y: 112 },
+  { name: "feed_forward", stack: "encoder", y: 112, opens: { ...FEED_FORWARD, kind: "encoder" } },
   { name: "target", stack: "decoder", y: 186, opens: { page: "positions", side: "target" } },
   { name: "masked_attention", stack: "decoder", y: 144, opens: { kind: "decoder" } },
   { name: "cross_attention", stack: "decoder", y: 112, opens: { kind: "cross" } },
-  { name: "feed_forward", stack: "decoder", y: 80 },
-  { name: "output", stack: "decoder", y: 2 },
+  { name: "feed_forward", stack: "decoder", y: 80, opens: { ...FEED_FORWARD, kind: "decoder" } },
+  { name: "output", stack: "decoder", y: 2, opens: { page: "decoding", decoding: "steps" } },
 ];
+
+/** The map by itself, as a page's main picture.
+ * @param {import("../stage/stage.js").Context} context @returns {import("../stage/stage.js").Part} */
+export function createMapPanel(context) {
+  const map = createMap((changes) => context.onAsk({ page: "attention", ...changes }));
+  return { element: map.element, draw: ({ drawing }) => map.draw(drawing) };
+}
 
 /** @param {(changes: Changes) => void} onPick */
 export function createMap(onPick) {
@@ -33,20 +42,27 @@ export function createMap(onPick) {
   for (const stack of /** @type {const} */ (["encoder", "decoder"])) {
     const [x, y] = [LEFT[stack] - 6, FRAME_TOP[stack]];
     const frame = svg("rect", { x, y, width: WIDTH + 12, height: 175 - y, rx: 8 });
-    drawing.append(svg("g", { class: `hs-stack hs-${stack}` }, frame, headings[stack]));
+    drawing.append(
+      svg("g", { class: `hs-stack hs-${stack}`, "data-part": stack }, frame, headings[stack]),
+    );
   }
   const up = (/** @type {number} */ x, /** @type {number} */ from, /** @type {number} */ to) =>
     `M${x} ${from}V${to}m-3 4l3 -4l3 4`;
-  const wires = [
-    ...[70, 230].flatMap((x) => [up(x, 186, 169), up(x, 144, 137)]),
-    up(230, 112, 105),
-    up(230, 40, 27),
-    "M70 72V58H150V124H167m-4 -3l4 3l-4 3",
-  ];
+  const wires = {
+    encoder: [up(70, 186, 169), up(70, 144, 137)],
+    decoder: [up(230, 186, 169), up(230, 144, 137), up(230, 112, 105), up(230, 40, 27)],
+    "encoder decoder": ["M70 72V58H150V124H167m-4 -3l4 3l-4 3"],
+  };
   const role = (/** @type {string} */ name, /** @type {number} */ x, /** @type {number} */ y) =>
-    svg("text", { x, y, class: `hs-${name}` }, name[0].toUpperCase());
+    svg(
+      "text",
+      { x, y, class: `hs-${name}`, "data-part": "encoder decoder" },
+      name[0].toUpperCase(),
+    );
   drawing.append(
-    svg("path", { class: "hs-wire", d: wires.join("") }),
+    ...Object.entries(wires).map(([part, paths]) =>
+      svg("path", { class: "hs-wire", d: paths.join(""), "data-part": part }),
+    ),
     role("key", 102, 48),
     role("value", 117, 48),
     ...blocks.map((block) => block.group),
@@ -54,17 +70,23 @@ export function createMap(onPick) {
 
   return {
     element: html("div", { class: "hs-map" }, drawing),
-    /** @param {Scene} scene */
-    draw({ data, selection }) {
-      const text = data.mapText;
+    /** @param {MapData} data @param {import("./data.js").Selection} [selection] */
+    draw({ text, layers, dimmed }, selection) {
+      for (const each of drawing.querySelectorAll("[data-part]")) {
+        const parts = each.getAttribute("data-part")?.split(" ") ?? [];
+        each.classList.toggle(
+          "hs-dimmed",
+          parts.some((part) => dimmed.includes(part)),
+        );
+      }
       drawing.setAttribute("aria-label", text.title);
       for (const { name, opens, group, label } of blocks) {
         label.textContent = text[name];
-        if (opens?.kind) group.setAttribute("aria-pressed", `${opens.kind === selection.kind}`);
+        if (selection && !opens.page) group.ariaPressed = `${opens.kind === selection.kind}`;
       }
       for (const stack of /** @type {const} */ (["encoder", "decoder"])) {
-        const isShown = (selection.kind === "encoder") === (stack === "encoder");
-        const counts = { layer: selection.layer, count: data.grids.tokens[stack].layers };
+        const isShown = selection && (selection.kind === "encoder") === (stack === "encoder");
+        const counts = { layer: selection?.layer ?? 0, count: layers[stack] };
         const [x, y] = [LEFT[stack] + WIDTH / 2, FRAME_TOP[stack]];
         headings[stack].replaceChildren(
           svg("tspan", { x, y: y + 13, "font-weight": 700 }, text[stack]),
@@ -76,17 +98,15 @@ export function createMap(onPick) {
 }
 
 /** @param {Block} block @param {(changes: Changes) => void} onPick */
-function drawBlock({ stack, y, opens }, onPick) {
+function drawBlock({ name, stack, y, opens }, onPick) {
   const x = LEFT[stack];
   const label = svg("text", { x: x + WIDTH / 2, y: y + HEIGHT / 2 });
   const box = svg("rect", { x, y, width: WIDTH, height: HEIGHT, rx: 5 });
-  const behaviour = opens ? { role: "button", tabindex: 0 } : undefined;
+  const behaviour = { role: "button", tabindex: 0, "data-part": `${stack} ${name}` };
   const group = svg("g", { class: `hs-block hs-${stack}`, ...behaviour }, box, label);
-  if (opens) {
-    group.addEventListener("click", () => onPick(opens));
-    group.addEventListener("keydown", (event) => {
-      if (event.key === "Enter" || event.key === " ") onPick(opens);
-    });
-  }
+  group.addEventListener("click", () => onPick(opens));
+  group.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" || event.key === " ") onPick(opens);
+  });
   return { group, label };
 }

@@ -1,8 +1,8 @@
 /** Every head of every layer at a glance. Canvases, since dozens of charts would be slow. */
 
-import { headsOf, matrixOf } from "./data.js";
-import { fill, html } from "./dom.js";
-import { shadeOf } from "./theme.js";
+import { fill, html } from "../stage/dom.js";
+import { shadeOf } from "../stage/theme.js";
+import { headsOf, pooled } from "./data.js";
 
 /**
  * @typedef {import("./explorer.js").Scene} Scene
@@ -10,27 +10,39 @@ import { shadeOf } from "./theme.js";
  */
 
 const MOST_PIXELS = 32;
+/** @type {Record<string, string>} */
+const SIGNS = { previous: "←", next: "→", itself: "↻", same_word: "≈", sink: "▪" };
 const MASKED = [128, 128, 128, 90];
 
-/** @param {Scene["data"]} data @param {number} layer @param {Head} head */
-export function headTitle(data, layer, head) {
-  const template = data.text[head === "mean" ? "title_mean" : "title_head"];
-  return fill(template, { layer, head }).join("");
+/** @param {Scene} scene @param {number} layer @param {Head} head */
+export function headTitle({ data, grid }, layer, head) {
+  const name = grid.measure === "rollout" ? "rollout" : head === "mean" ? "mean" : "head";
+  return fill(data.text[`title_${name}`], { layer, head }).join("");
+}
+
+/** A head's habit, as a badge and as a sentence. @param {Scene} scene @param {number} layer @param {Head} head */
+export function roleOf({ data, selection }, layer, head) {
+  const found = data.roles[`${selection.kind}.${layer}.${head}`];
+  if (!found) return null;
+  const [here, usually] = [found.here, found.usually].map((share) => Math.round(share * 100));
+  const isStart = found.role === "sink" && selection.kind === "decoder";
+  const role = data.text[`role_${isStart ? "start" : found.role}`];
+  const sentence = fill(data.text.role, { role, here, usually }).join("");
+  return { badge: `${SIGNS[found.role]}${here}`, sentence };
 }
 
 /** @param {(layer: number, head: Head) => void} onPick */
 export function createThumbnails(onPick) {
   const element = html("div", { class: "hs-thumbnails", role: "group" });
-  /** @type {Scene | undefined} */ let built;
+  // Each kind's are kept once drawn, which makes going back to it instant.
+  /** @type {WeakMap<Scene["grid"], {ink: string, cells: Element[]}>} */
+  const built = new WeakMap();
 
   /** @param {Scene} scene */
   function build(scene) {
     const { data, grid, selection } = scene;
     const heads = headsOf(grid);
     const headNames = heads.map((head) => html("span", {}, data.text[head] ?? `${head}`));
-    element.setAttribute("aria-label", data.text.thumbnails);
-    element.style.setProperty("--columns", `${heads.length}`);
-    element.style.setProperty("--layers", `${grid.layers}`);
     element.replaceChildren(
       html("span", { class: "hs-head-axis" }, data.text.head_axis),
       html(
@@ -44,13 +56,16 @@ export function createThumbnails(onPick) {
     for (let layer = 1; layer <= grid.layers; layer++) {
       element.append(html("span", {}, `${layer}`));
       for (const head of heads) {
-        const title = headTitle(data, layer, head);
-        const attributes = { title, "aria-label": title, "data-head": `${layer}/${head}` };
-        const button = html(
-          "button",
-          attributes,
-          picture(scene, matrixOf(data, grid, layer, head)),
-        );
+        const title = headTitle(scene, layer, head);
+        const role = roleOf(scene, layer, head);
+        const attributes = {
+          title: role ? `${title} · ${role.sentence}` : title,
+          "aria-label": title,
+          "data-head": `${layer}/${head}`,
+        };
+        const button = html("button", attributes, picture(scene, layer, head));
+        if (role) button.append(html("small", {}, role.badge));
+        button.classList.toggle("hs-off", data.off.includes(`${selection.kind}.${layer}.${head}`));
         const isBest = layer === data.best.layer && head === data.best.head;
         button.classList.toggle("hs-best", isBest && selection.kind === "cross");
         button.addEventListener("click", () => onPick(layer, head));
@@ -63,8 +78,14 @@ export function createThumbnails(onPick) {
     element,
     /** @param {Scene} scene */
     draw(scene) {
-      if (built?.grid !== scene.grid || built.theme.ink !== scene.theme.ink) build(scene);
-      built = scene;
+      const { data, grid, theme } = scene;
+      const kept = built.get(grid);
+      if (kept?.ink !== theme.ink) build(scene);
+      else if (kept.cells[0] !== element.firstChild) element.replaceChildren(...kept.cells);
+      built.set(grid, { ink: theme.ink, cells: [...element.children] });
+      element.ariaLabel = data.text.thumbnails;
+      element.style.setProperty("--columns", `${headsOf(grid).length}`);
+      element.style.setProperty("--layers", `${grid.layers}`);
       const hadFocus = element.contains(document.activeElement);
       for (const button of element.querySelectorAll("button")) {
         const chosen = button.dataset.head === `${scene.selection.layer}/${scene.selection.head}`;
@@ -76,26 +97,17 @@ export function createThumbnails(onPick) {
   };
 }
 
-/**
- * Each pixel shows the largest weight that it covers, so a thin column survives shrinking.
- * @param {Scene} scene @param {Float64Array[]} matrix
- */
-function picture({ grid, theme }, matrix) {
-  const [rows, columns] = [grid.queries.length, grid.keys.length];
-  const [height, width] = [rows, columns].map((count) => Math.min(count, MOST_PIXELS));
-  const largest = new Float64Array(width * height).fill(-1);
-  matrix.forEach((row, query) => {
-    const start = Math.floor((query * height) / rows) * width;
-    for (let key = 0; key < grid.visibleKeys[query]; key++) {
-      const pixel = start + Math.floor((key * width) / columns);
-      largest[pixel] = Math.max(largest[pixel], row[key]);
-    }
-  });
+/** @param {Scene} scene @param {number} layer @param {Head} head */
+function picture({ data, grid, theme }, layer, head) {
+  const [height, width] = [grid.queries, grid.keys].map((each) =>
+    Math.min(each.length, MOST_PIXELS),
+  );
   const image = new ImageData(width, height);
-  largest.forEach((weight, pixel) => {
-    image.data.set(weight < 0 ? MASKED : [...shadeOf(theme, weight), 255], pixel * 4);
+  image.data.fill(255);
+  pooled(data, grid, layer, head, width, height).forEach((weight, pixel) => {
+    image.data.set(weight < 0 ? MASKED : shadeOf(theme, weight), pixel * 4);
   });
   const canvas = html("canvas", { width, height });
-  canvas.getContext("2d")?.putImageData(image, 0, 0);
+  canvas.getContext("2d", { willReadFrequently: true })?.putImageData(image, 0, 0);
   return canvas;
 }

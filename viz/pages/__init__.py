@@ -1,1 +1,1 @@
-"""The Streamlit side: each page's controls, and the panels that it makes from a View and a run."""
+"""Each page turns a View and its run into panels. None of them knows Streamlit."""

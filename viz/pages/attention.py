@@ -1,11 +1,9 @@
 """The page for all three kinds of attention. Its controls are inside the explorer."""
 
-from viz.explorer.packing import pack
-from viz.panels import Explorer, Panel
-from viz.runs import Run
-from viz.text import Strings
-from viz.view import View
+from viz.explorer.packing import explorer
+from viz.panels import Panel
+from viz.scene import Scene
 
 
-def panels(view: View, run: Run, say: Strings) -> list[Panel]:
-    return [Explorer(pack(run, view, say))]
+def panels(scene: Scene) -> list[Panel]:
+    return [explorer(scene)]

@@ -1,39 +1,87 @@
-"""Streamlit controls that show and change one field of the View."""
+"""The controls that several pages share."""
 
-from typing import Any, get_args
+from collections.abc import Iterable, Mapping
+from typing import get_args
 
-import streamlit as st
-
-from viz.pages import state
-from viz.text import Strings
+from model.switches import KINDS
+from viz.labels import Label, shorten
+from viz.panels import Button, Changes, Formula, Group, Menu, Panel
+from viz.scene import Scene
 from viz.view import View
 
 
-def control_key(name: str, overwrite: bool = False) -> str:
-    """The key of the control for a View's field, with the control set to the field's value."""
-    key, value = f"control-{name}", getattr(state.visitor().view, name)
-    value = list(value) if isinstance(value, tuple) else value
-    if overwrite or st.session_state.get(key) != value:
-        st.session_state[key] = value
-    return key
+def controls(*children: Panel) -> Group:
+    return Group("controls", children)
 
 
-def entered(*names: str) -> dict[str, Any]:
-    return {name: st.session_state[f"control-{name}"] for name in names}
+def formulas(*latex: str) -> Group:
+    return Group("formulas", [*map(Formula, latex)])
 
 
-def bound_to(name: str) -> dict[str, Any]:
-    """The arguments that tie a control to a View's field."""
-    return {"key": control_key(name), "on_change": lambda: state.change(**entered(name))}
+def choice(
+    scene: Scene,
+    name: str,
+    values: Iterable[str] = (),
+    also: Mapping[str, Changes] | None = None,
+) -> Group:
+    """One button for each value of a Literal field, named by the strings' section `name`."""
+    buttons = [
+        Button(
+            scene.say(f"{name}.{value}"),
+            {**(also or {}).get(value, {}), name: value},
+            pressed=getattr(scene.view, name) == value,
+        )
+        for value in values or get_args(View.model_fields[name].annotation)
+    ]
+    return Group("choice", buttons, scene.say(f"{name}.label"))
 
 
-def choice(name: str, say: Strings) -> None:
-    """One button for each value of a Literal field, named by the string table's section `name`."""
-    st.segmented_control(
-        say(f"{name}.label"),
-        get_args(View.model_fields[name].annotation),
-        format_func=lambda value: say(f"{name}.{value}"),
-        required=True,
-        label_visibility="collapsed",
-        **bound_to(name),
-    )
+def tabs(
+    scene: Scene,
+    name: str,
+    values: Iterable[str] = (),
+    also: Mapping[str, Changes] | None = None,
+) -> list[Panel]:
+    """The choice between a page's pictures. While presenting, the lecture's step makes it."""
+    return [] if scene.view.step else [choice(scene, name, values, also)]
+
+
+def switch(scene: Scene, name: str, label: str) -> Button:
+    is_on = bool(getattr(scene.view, name))
+    return Button(label, {name: not is_on}, pressed=is_on)
+
+
+def kind_menu(scene: Scene) -> Menu:
+    options = [
+        Button(scene.say(f"kind.{kind}"), {"kind": kind}, kind == scene.view.kind) for kind in KINDS
+    ]
+    return Menu(scene.say("kind.label"), options)
+
+
+def layer_menu(scene: Scene) -> Menu:
+    options = [
+        Button(scene.say("inside.layer", layer=n + 1), {"layer": n + 1}, n == scene.layer)
+        for n in range(len(scene.trace.attention(scene.view.kind)))
+    ]
+    return Menu(scene.say("explorer.layer_axis"), options)
+
+
+def head_menu(scene: Scene, with_mean: bool = False) -> Menu:
+    say, layer = scene.say, {"layer": scene.layer + 1}
+    chosen = "mean" if with_mean and scene.view.head == "mean" else scene.head + 1
+    names: dict[int | str, str] = {
+        head: say("inside.head", head=head) for head in range(1, len(scene.record.weights) + 1)
+    }
+    names |= {"mean": say("inside.mean")} if with_mean else {}
+    options = [Button(text, layer | {"head": head}, head == chosen) for head, text in names.items()]
+    return Menu(say("explorer.head_axis"), options)
+
+
+def token_menu(scene: Scene, name: str, names: list[Label], also: Changes | None = None) -> Menu:
+    """For the query or the key."""
+    label, chosen = scene.say(f"explorer.focus_{name}"), getattr(scene, name)
+    options = [
+        Button(f"{label} {at}: {shorten(each.text, 24)}", {**(also or {}), name: at}, at == chosen)
+        for at, each in enumerate(names)
+    ]
+    return Menu(label, options)

@@ -1,38 +1,53 @@
-"""Panels as Streamlit elements."""
+"""Our two Streamlit components: the stage, and the browser's copy of the visitor's lecture."""
 
-import html
+from functools import cache
 from pathlib import Path
 
 import streamlit as st
 
-from viz.pages import state
-from viz.panels import Caption, Chart, Explorer, Formula, Panel
-
-_ADAPTER = (Path(__file__).parents[1] / "explorer" / "streamlit.js").read_text(encoding="utf-8")
-_CHART_CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
-
-
-def plain_text(**texts: str) -> str:
-    """One paragraph for each CSS class given. Markdown would interpret what a user typed."""
-    return "".join(f'<p class="{name}">{html.escape(text)}</p>' for name, text in texts.items())
+from model.errors import InputError
+from viz import assets
+from viz.lecture import read_lecture
+from viz.shell import state
 
 
-def draw(panel: Panel) -> None:
-    match panel:
-        case Chart(figure):
-            with st.container(key="chart"):
-                st.plotly_chart(figure, height="stretch", config=_CHART_CONFIG)
-        case Formula(latex):
-            st.latex(latex)
-        case Caption(text):
-            st.html(plain_text(caption=text))
-        case Explorer(data):
-            explorer = st.components.v2.component("explorer", js=_ADAPTER, isolate_styles=False)
-            revision = state.visitor().revision.encode()
-            explorer(key="explorer", data=revision + data, on_report_change=_explorer_reported)
+def draw_stage(packed: bytes) -> None:
+    stage = st.components.v2.component("stage", js=_script("stage.js"), isolate_styles=False)
+    preamble = f"{state.visitor().revision}{assets.version()}".encode()
+    stage(key="stage", data=preamble + packed, on_report_change=_stage_reported)
 
 
-def _explorer_reported() -> None:
-    match st.session_state["explorer"].get("report"):
-        case {"revision": revision, "changes": dict(changes)}:
-            state.follow_explorer(revision, changes)
+def keep_lecture_in_browser() -> None:
+    """A session ends with a reload, so the lecture lives in the browser's own storage."""
+    visitor = state.visitor()
+    storage = st.components.v2.component("storage", js=_script("storage.js"))
+    text = visitor.lecture.to_toml() if visitor.edit else ""
+    data = {"session": visitor.session, "edit": visitor.edit, "text": text}
+    storage(key="storage", data=data, on_stored_change=_storage_reported)
+
+
+@cache
+def _script(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def _stage_reported() -> None:
+    match st.session_state["stage"].get("report"):
+        case {"revision": revision, "moved": dict(moved), "asked": dict(asked)}:
+            state.follow_stage(revision, moved, asked)
+
+
+def _storage_reported() -> None:
+    visitor = state.visitor()
+    match st.session_state["storage"].get("stored"):
+        case {"session": visitor.session, "full": True}:
+            state.tell(state.say()("lecture.not_stored"))
+        case {"session": visitor.session, "text": str(text)}:
+            try:
+                name = state.say()("lecture.own")
+                visitor.lecture, visitor.edit = read_lecture(text.encode(), name), ""
+            except InputError as error:
+                state.tell(state.say().refusal(error))
+                return
+            if visitor.view.lecture == "own":
+                state.show(visitor.view, visitor.dropped)

@@ -1,50 +1,93 @@
 """The controls above every page: which page, which sentence, which model."""
 
+import html
+from typing import Any, get_args
+
 import streamlit as st
 
-from model.loading import AUTO
+from model.errors import InputError
+from model.loading import choose_model
+from viz import models
 from viz.examples import examples
-from viz.pages import state
-from viz.pages.controls import choice, control_key, entered
-from viz.pages.drawing import plain_text
-from viz.runs import offered_models
+from viz.shell import files, state
+from viz.shell.picker import model_button
 from viz.text import Strings
+from viz.view import Language, Page
 
 
 def header(say: Strings) -> None:
+    view = state.visitor().view
     with st.container(horizontal=True, vertical_alignment="center", key="top-bar"):
-        st.html(plain_text(brand=say("app.name")), width="content")
-        choice("page", say)
+        st.html(f'<p class="brand">{html.escape(say("app.name"))}</p>', width="content")
+        _choice("page", get_args(Page), view.page, say)
         st.space("stretch")
-        _examples_menu(say)
-        st.selectbox(
-            say("app.model"),
-            [AUTO, *offered_models()],
-            format_func=lambda name: say("app.auto") if name == AUTO else name,
-            label_visibility="collapsed",
-            width=170,
-            key=control_key("model"),
-            on_change=_change_input,
-            args=["model"],
-        )
+        if view.page != "lecture":
+            files.export_menu(say)
+        _choice("language", get_args(Language), say.language, say)
 
-    with st.form("sentence", border=False), st.container(horizontal=True):
-        for name, label in (("text", "app.sentence"), ("target", "app.target")):
-            st.text_input(
-                say(label),
-                placeholder=say(f"{label}_hint"),
-                label_visibility="collapsed",
-                autocomplete="off",
-                key=control_key(name),
+    if view.page == "lecture":
+        files.lecture_bar(say)
+        return
+    with st.container(horizontal=True, key="input-bar"):
+        with st.form("sentence", border=False), st.container(horizontal=True):
+            for name, label in (("text", "app.sentence"), ("target", "app.target")):
+                st.text_input(
+                    say(label),
+                    placeholder=say(f"{label}_hint"),
+                    label_visibility="collapsed",
+                    autocomplete="off",
+                    key=_key(name, getattr(view, name)),
+                )
+            st.form_submit_button(
+                say("app.translate"), type="primary", on_click=_entered, args=["text", "target"]
             )
-        st.form_submit_button(
-            say("app.translate"), type="primary", on_click=_change_input, args=["text", "target"]
+        _task_menu(say)
+        model_button(say)
+        _examples_menu(say)
+
+
+def _key(name: str, value: object, overwrite: bool = False) -> str:
+    """The key of the control for a View's field, with the control set to `value`."""
+    key = f"control-{name}"
+    if overwrite or st.session_state.get(key) != value:
+        st.session_state[key] = value
+    return key
+
+
+def _entered(*names: str) -> None:
+    state.change(**{name: st.session_state[f"control-{name}"] for name in names})
+
+
+def _choice(name: str, values: tuple[Any, ...], chosen: str, say: Strings) -> None:
+    st.segmented_control(
+        say(f"{name}.label"),
+        values,
+        format_func=lambda value: say(f"{name}.{value}"),
+        required=True,
+        label_visibility="collapsed",
+        key=_key(name, chosen),
+        on_change=_entered,
+        args=[name],
+    )
+
+
+def _task_menu(say: Strings) -> None:
+    view = state.visitor().view
+    try:
+        tasks = list(models.translator(choose_model(view.model, view.text)).tasks)
+    except InputError:  # the page says what is wrong
+        return
+    if tasks:
+        st.selectbox(
+            say("task.label"),
+            tasks,
+            format_func=lambda task: say.table["task"].get(task, task),
+            label_visibility="collapsed",
+            width=160,
+            key=_key("task", view.task if view.task in tasks else tasks[0]),
+            on_change=_entered,
+            args=["task"],
         )
-
-
-def _change_input(*names: str) -> None:
-    """New tokens are coming, so the row that was held means nothing any more."""
-    state.change(query=None, **entered(*names))
 
 
 def _examples_menu(say: Strings) -> None:
@@ -58,7 +101,9 @@ def _examples_menu(say: Strings) -> None:
 
 
 def _open_example() -> None:
-    state.show(examples()[st.session_state["example"]].view)
+    language = state.visitor().view.language
+    view = examples()[st.session_state["example"]].view.after({"language": language})
+    state.show(view)
     # The boxes may hold a draft that the server has not seen.
     for name in ("text", "target"):
-        control_key(name, overwrite=True)
+        _key(name, getattr(view, name), overwrite=True)

@@ -1,80 +1,106 @@
 """One whole screen, from the top down."""
 
+import html
+import threading
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
+from cachetools import LRUCache, cached
 
-from model.errors import EmptyTextError, InputError, TooLongError
-from model.loading import AUTO, choose_model
-from model.trace import Trace
-from viz import runs
-from viz.explorer.packing import out_of_range
-from viz.notes import notes_on_confidence, notes_on_text
-from viz.pages import attention, positions, state
-from viz.pages.drawing import draw, plain_text
-from viz.pages.header import header
-from viz.text import Strings, strings
+from model.errors import InputError
+from viz.lecture import Lecture
+from viz.pages.compose import compose
+from viz.pages.lecture import around_step, list_panels
+from viz.panels import Button, Group, Panel, Text
+from viz.queueing import BusyError
+from viz.scene import Scene, resolve
+from viz.shell import state
+from viz.shell.components import draw_stage, keep_lecture_in_browser
+from viz.shell.header import header
+from viz.stage.packing import pack
+from viz.text import Strings
 from viz.view import View
 
 _STYLE = Path(__file__).with_name("style.css")
-_PANELS = {"attention": attention.panels, "positions": positions.panels}
+_CACHE_BYTES = 60_000_000
+_PATIENCE = 0.4  # seconds before a progress bar is worth showing
 
 
 def screen() -> None:
     state.read_address()
-    visitor = state.visitor()
-    if visitor.view.model not in (AUTO, *runs.offered_models()):
-        state.drop(["model"])
-    say = strings(visitor.view.language)
+    visitor, say = state.visitor(), state.say()
     st.set_page_config(page_title=say("app.name"), page_icon="🔭", layout="wide")
     st.html(_STYLE)
-    header(say)
+    keep_lecture_in_browser()
 
-    view = visitor.view
+    lecture = state.chosen_lecture()
+    step = visitor.view.step
+    presented = lecture if step and step <= len(lecture.steps) else None
+    with st.container(key="header"):
+        if not presented:
+            header(say)
+    waiting = st.empty()
+    started = time.monotonic()
+
+    def progress(share: float) -> None:
+        if time.monotonic() - started > _PATIENCE:
+            waiting.progress(share, say("heads.working"))
+
     try:
-        run = runs.run(choose_model(view.model, view.text), view.text, view.target)
+        packed = _packed_page(lecture, presented, say, progress)
     except InputError as error:
-        state.write_address()
-        st.html(plain_text(refusal=_refusal(error, say)))
-        return
-    state.drop(out_of_range(run, view))
+        packed = _framed([Text("refusal", say.refusal(error))], presented, say)
+    except BusyError:
+        again = Group("controls", [Button(say("note.again"), {"page": visitor.view.page})])
+        packed = _framed([Text("refusal", say("note.busy")), again], presented, say)
+    waiting.empty()
+    draw_stage(packed)
     state.write_address()
-
-    view = visitor.handed_over
-    notes = _notes(run.trace, visitor.dropped, say)
-    result = plain_text(translation=run.trace.translation, about=_about(view, run.trace, say))
-    warning = plain_text(note=" ".join(notes)) if notes else ""
-    st.html(f'<div class="result">{result}</div>{warning}')
-    if view.page == "positions":
-        positions.controls(view, run, say)
-    for panel in _PANELS[view.page](view, run, say):
-        draw(panel)
 
 
 def apologise(_: Exception) -> bool:
     """Stands in for a traceback, which Streamlit has already written to the log."""
-    st.html(plain_text(refusal=strings(state.visitor().view.language)("app.failed")))
+    st.html(f'<p class="failure">{html.escape(state.say()("app.failed"))}</p>')
     return True
 
 
-def _refusal(error: InputError, say: Strings) -> str:
-    if isinstance(error, EmptyTextError):
-        return say("note.empty")
-    if isinstance(error, TooLongError):
-        return say(f"note.too_long_{error.side}", limit=error.limit)
-    return say("note.model_failed", reason=error)
+def _packed_page(
+    lecture: Lecture, presented: Lecture | None, say: Strings, progress: Callable[[float], object]
+) -> bytes:
+    visitor = state.visitor()
+    if visitor.handed_over.page == "lecture":
+        can_undo = bool(visitor.earlier_lectures)
+        return _framed(list_panels(visitor.view, lecture, can_undo, say), None, say)
+    state.drop(resolve(visitor.handed_over)[2])
+    notice = _notice(presented, say)
+    return _packed_picture(visitor.handed_over, presented, notice, say, progress)
 
 
-def _about(view: View, trace: Trace, say: Strings) -> str:
-    about = say.table["model"].get(trace.model, "")
-    return say("app.picked", model=trace.model, about=about) if view.model == AUTO else about
+@cached(LRUCache(_CACHE_BYTES, getsizeof=len), key=lambda *given: given[:-1], lock=threading.Lock())
+def _packed_picture(
+    view: View,
+    presented: Lecture | None,
+    notice: str,
+    say: Strings,
+    progress: Callable[[float], object],
+) -> bytes:
+    view, run, _ = resolve(view if presented else view.after({"step": None}))
+    return _framed(compose(Scene(view, run, say, progress=progress)), presented, say)
 
 
-def _notes(trace: Trace, dropped: list[str], say: Strings) -> list[str]:
-    translator = runs.translator(trace.model)
-    notes = notes_on_text(translator, trace.encoder.tokens, trace.predicted_tokens, say)
-    if trace.target_given or not notes:  # any other note already explains an unsure model
-        notes += notes_on_confidence(trace, say)
-    if dropped:
-        notes.append(say("note.dropped", names=", ".join(dropped)[:200]))
-    return notes
+def _framed(page: list[Panel], presented: Lecture | None, say: Strings) -> bytes:
+    if notice := _notice(presented, say):
+        page = [Text("note", notice), *page]
+    return pack(around_step(state.visitor().view, presented, page, say) if presented else page, say)
+
+
+def _notice(presented: Lecture | None, say: Strings) -> str:
+    visitor = state.visitor()
+    sentences = [visitor.message] if visitor.message else []
+    if visitor.dropped:
+        sentences.append(say("note.dropped", names=", ".join(visitor.dropped)[:200]))
+    if visitor.view.step and not presented:
+        sentences.append(say("note.no_step", step=visitor.view.step))
+    return " ".join(sentences)

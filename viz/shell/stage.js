@@ -1,25 +1,22 @@
-/** The explorer as a Streamlit component. Its data is a revision, then the packed run. */
+/** The stage as a Streamlit component. Its data is a revision, a version, then packed panels. */
 
-const REVISION_LENGTH = 32;
+const [REVISION_END, VERSION_END] = [32, 44];
 
 /**
- * @typedef {typeof import("./explorer.js")} Module
+ * @typedef {typeof import("../stage/stage.js")} Module
  * @typedef {object} Mounted
- * @property {ReturnType<Module["mount"]>} explorer
+ * @property {ReturnType<Module["mount"]>} stage
  * @property {HTMLElement} element
  * @property {string} revision
- * @property {object} changes All since that revision, as Streamlit may skip a report.
+ * @property {object} moved All since that revision, as Streamlit may skip a report.
  * @property {(name: string, value: object) => void} report
  */
 
-// On the window, since Streamlit may load this file again each time that the page is opened.
+// On the window, since Streamlit may load this file again.
 const shared = /** @type {{headscope: {module?: Promise<Module>, mounted?: Mounted}}} */ (
   /** @type {unknown} */ (window)
 );
 shared.headscope ??= {};
-
-/** @param {string} name */
-const address = (name) => new URL(`explorer/${name}`, document.baseURI).href;
 
 /** @param {string} tag @param {object} properties */
 function fetchInto(tag, properties) {
@@ -30,43 +27,55 @@ function fetchInto(tag, properties) {
   });
 }
 
-/** @returns {Promise<Module>} */
-async function load() {
-  await Promise.all([
-    fetchInto("script", { src: address("plotly.min.js") }),
-    fetchInto("link", { rel: "stylesheet", href: address("explorer.css") }),
+/** @param {string} version @returns {Promise<Module>} */
+async function load(version) {
+  const folder = `${location.pathname.replace(/\/$/, "")}/assets/${version}`;
+  const sheets = ["stage/stage.css", "stage/presenter.css", "explorer/explorer.css"];
+  const [module] = await Promise.all([
+    import(new URL(`${folder}/stage/stage.js`, location.origin).href),
+    fetchInto("script", { src: `${folder}/plotly.min.js` }),
+    ...sheets.map((name) => fetchInto("link", { rel: "stylesheet", href: `${folder}/${name}` })),
   ]);
-  return import(address("explorer.js"));
+  return module;
 }
 
 /** @param {{data: Uint8Array, parentElement: HTMLElement, setStateValue: Mounted["report"]}} component */
 export default function show({ data, parentElement: element, setStateValue: report }) {
   const state = shared.headscope;
-  const revision = new TextDecoder().decode(data.subarray(0, REVISION_LENGTH));
-  const packed = data.subarray(REVISION_LENGTH);
+  const preamble = new TextDecoder().decode(data.subarray(0, VERSION_END));
+  const revision = preamble.slice(0, REVISION_END);
 
-  state.module ??= load();
+  state.module ??= load(preamble.slice(REVISION_END));
   void state.module.then(({ mount }) => {
     if (!element.isConnected) return;
-    const { mounted } = state;
-    if (mounted?.element === element) {
-      mounted.report = report;
-      if (mounted.revision === revision) return;
-      Object.assign(mounted, { revision, changes: {} });
-      mounted.explorer.update(packed);
-      return;
+    if (state.mounted?.element !== element) {
+      state.mounted?.stage.destroy();
+      const stage = mount(element, {
+        onMove: (moved) => send(moved, {}),
+        onAsk: (asked) => send({}, asked),
+      });
+      state.mounted = { stage, element, revision: "", report, moved: {} };
     }
-    mounted?.explorer.destroy();
-    const explorer = mount(element, packed, (changes) => {
-      current.changes = { ...current.changes, ...changes };
-      current.report("report", { revision: current.revision, changes: current.changes });
-    });
-    const current = { explorer, element, revision, report, changes: {} };
-    state.mounted = current;
+    const { mounted } = state;
+    mounted.report = report;
+    if (mounted.revision === revision) return;
+    Object.assign(mounted, { revision, moved: {} });
+    mounted.stage.draw(data.subarray(VERSION_END));
   });
 
+  /** @param {object} moved @param {object} asked */
+  function send(moved, asked) {
+    const { mounted } = state;
+    if (!mounted) return;
+    mounted.moved = { ...mounted.moved, ...moved };
+    // The time makes each report differ from the last, or Streamlit would pass over it.
+    const at = performance.now();
+    mounted.report("report", { revision: mounted.revision, moved: mounted.moved, asked, at });
+  }
+
   return () => {
-    state.mounted?.explorer.destroy();
+    if (state.mounted?.element !== element) return;
+    state.mounted.stage.destroy();
     state.mounted = undefined;
   };
 }

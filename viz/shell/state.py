@@ -1,4 +1,4 @@
-"""A visitor's View, kept in step with the address and the controls."""
+"""A visitor's View and lecture, kept in step with the address and the controls."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,7 +7,13 @@ from uuid import uuid4
 
 import streamlit as st
 
-from viz.view import View
+from model.errors import InputError
+from viz import models
+from viz.lecture import Lecture, lesson
+from viz.text import Strings, strings
+from viz.view import LONGEST_IN_A_LINK, PRESENTING, View, defaults
+
+_MOST_UNDONE = 20
 
 
 @dataclass
@@ -17,49 +23,116 @@ class Visitor:
     # itself, so that its weights need not be sent again each time that it reports a move.
     handed_over: View = field(default_factory=View)
     revision: str = ""
+    from_link: bool = False  # then whatever has to be dropped is named
     dropped: list[str] = field(default_factory=list)
+    message: str = ""
     address: dict[str, str] | None = None
     acted: bool = False
 
+    lecture: Lecture = field(default_factory=Lecture)
+    earlier_lectures: list[Lecture] = field(default_factory=list)
+    edit: str = ""  # names the last change to the lecture, which the browser is to store
+    session: str = field(default_factory=lambda: uuid4().hex)
+
 
 def visitor() -> Visitor:
-    state: Visitor = st.session_state.setdefault("visitor", Visitor())
+    if "visitor" not in st.session_state:
+        st.session_state["visitor"] = Visitor()
+    state: Visitor = st.session_state["visitor"]
     return state
 
 
-def show(view: View, dropped: list[str] | None = None) -> None:
+def say() -> Strings:
+    is_korean = (st.context.locale or "").lower().startswith("ko")
+    return strings(visitor().view.language or ("ko" if is_korean else "en"))
+
+
+def chosen_lecture() -> Lecture:
     state = visitor()
+    return state.lecture if state.view.lecture == "own" else lesson(say().language)
+
+
+def show(view: View, dropped: list[str] | None = None) -> None:
+    """`dropped` is given for a View from a link or a file, and lists what was left out of it."""
+    state = visitor()
+    state.from_link, state.dropped, state.message = dropped is not None, dropped or [], ""
+    if not models.may_open(view.model):
+        state.message = say()("note.model_not_open", model=view.model[:80])
+        view = view.changed(defaults("model", "task"))[0]
     state.view = state.handed_over = view
-    state.revision = uuid4().hex
-    state.dropped = dropped or []
-    state.acted = True
+    state.revision, state.acted = uuid4().hex, True
 
 
 def change(**changes: Any) -> None:
-    show(visitor().view.changed(changes)[0])
+    before = visitor().view
+    view = before.after(changes)
+    if "step" not in changes:
+        show(view)
+    elif view.step is None:  # the presentation ends at the list of steps
+        show(view.changed(defaults("core", "carried") | {"page": "lecture"})[0])
+    else:
+        _show_step(view)
+
+
+def tell(message: str) -> None:
+    show(visitor().view)
+    visitor().message = message
 
 
 def drop(names: list[str]) -> None:
-    """Put fields that cannot be honoured back to their defaults, and remember to say so."""
-    if names:
-        state = visitor()
-        view, _ = state.view.changed({name: getattr(View(), name) for name in names})
-        show(view, state.dropped + names)
-
-
-def follow_explorer(revision: object, changes: Mapping[str, Any]) -> None:
+    """Put fields that cannot be honoured back to their defaults."""
     state = visitor()
-    if "page" in changes:
-        change(**changes)
-    elif revision == state.revision:
-        state.view, state.acted = state.view.changed(changes)[0], True
+    if names:
+        state.view = state.handed_over = state.view.changed(defaults(*names))[0]
+        state.dropped += names * state.from_link
+
+
+def follow_stage(revision: object, moved: Mapping[str, Any], asked: Mapping[str, Any]) -> None:
+    """`moved` is already on screen; `asked` needs the server."""
+    state = visitor()
+    if revision == state.revision:
+        state.view, state.acted = state.view.after(moved), True
+    if "command" in asked:
+        edit_lecture(asked)
+    elif asked:
+        change(**asked)
+
+
+def edit_lecture(command: Mapping[str, Any]) -> bool:
+    state = visitor()
+    try:
+        if command["command"] == "undo" and state.earlier_lectures:
+            keep_lecture(state.earlier_lectures.pop(), can_undo=False)
+        elif command["command"] == "copy":
+            own, built_in = state.lecture.document(), lesson(say().language).document()
+            title, steps = own["title"] or built_in["title"], own["step"] + built_in["step"]
+            keep_lecture(Lecture.checked({"title": title, "step": steps}))
+        else:
+            keep_lecture(state.lecture.edited(command))
+    except InputError as error:
+        tell(say().refusal(error))
+        return False
+    return True
+
+
+def keep_lecture(lecture: Lecture, can_undo: bool = True) -> None:
+    state = visitor()
+    if can_undo:
+        state.earlier_lectures = [*state.earlier_lectures, state.lecture][-_MOST_UNDONE:]
+    state.lecture, state.edit = lecture, uuid4().hex
+    change(**{"lecture": "own"} if state.view.page == "lecture" else {})
 
 
 def read_address() -> None:
     """Obey the address on arriving, and when Back or Forward has changed it."""
     state, address = visitor(), st.query_params.to_dict()
-    if not state.acted and address != state.address:
-        show(*View().changed(address))
+    if state.acted or address == state.address:
+        return
+    overlong = [name for name, text in address.items() if len(text) > LONGEST_IN_A_LINK]
+    view, dropped = View().changed({name: address[name] for name in address.keys() - overlong})
+    show(view, overlong + dropped)
+    if view.step and address.keys() <= {*PRESENTING, "language"}:  # a link to a step alone
+        _show_step(view)
 
 
 def write_address() -> None:
@@ -67,3 +140,10 @@ def write_address() -> None:
     state.address, state.acted = state.view.to_query(), False
     if state.address != st.query_params.to_dict():
         st.query_params.from_dict(state.address)
+
+
+def _show_step(view: View) -> None:
+    show(view)
+    lecture = chosen_lecture()
+    if view.step and view.step <= len(lecture.steps):
+        show(lecture.view_of(view.step, view), None if view.carried else [])

@@ -40,6 +40,11 @@ export function fill(template, values) {
   });
 }
 
+/** Plotly reads labels as markup. @param {string} text */
+export function escapeMarkup(text) {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}
+
 /** @param {string} text @param {number} most The longest that it may be, in characters. */
 export function shorten(text, most) {
   const characters = [...text];

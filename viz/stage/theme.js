@@ -1,4 +1,4 @@
-/** The colours and type of the page around the explorer, for what CSS does not draw. */
+/** The colours and type of the page around a chart, for what CSS does not draw. */
 
 /**
  * @typedef {object} Theme
@@ -7,24 +7,46 @@
  * @property {string} paper
  * @property {string} family
  * @property {number} size The base font size in pixels.
+ * @property {number} smallest No label is smaller.
  * @property {string[]} scale
  * @property {number[][]} shades The scale as 256 RGB triples.
  */
 
-/** @param {HTMLElement} element @param {import("./data.js").Data} data @returns {Theme} */
-export function readTheme(element, data) {
-  const style = getComputedStyle(element);
-  const dark = isLight((style.color.match(/[\d.]+/g) ?? []).map(Number));
-  const scale = data.weightColours[dark ? "dark" : "light"];
+/** @typedef {import("./stage.js").Context} Context */
+
+const SLIDE_FONT = '"Noto Sans CJK KR", "Malgun Gothic", "Apple SD Gothic Neo", Arial, sans-serif';
+
+/** @param {HTMLElement} element @param {Context} context @returns {Theme} */
+export function readTheme(element, context) {
+  const style = getComputedStyle(element.closest(".hs-stage") ?? element);
+  const size = parseFloat(style.fontSize);
+  const isPresenting = element.closest(".hs-presenting") !== null;
   return {
+    ...colours(context, isLight((style.color.match(/[\d.]+/g) ?? []).map(Number))),
     ink: style.color,
-    faint: dark ? "#a9b1bf" : "#5f6876",
     paper: style.backgroundColor,
     family: style.fontFamily,
-    size: parseFloat(style.fontSize),
-    scale,
-    shades: Array.from({ length: 256 }, (_, step) => blend(scale, step / 255)),
+    size,
+    smallest: isPresenting ? Math.max(11, size * 0.85) : 11,
   };
+}
+
+/** For a saved picture, whose fonts must be those of whoever opens it. @param {Context} context @returns {Theme} */
+export function slideTheme(context) {
+  const type = { family: SLIDE_FONT, size: 20, smallest: 14 };
+  return { ...colours(context, false), ink: "#1a1d24", paper: "#ffffff", ...type };
+}
+
+/** @param {Context} context @param {boolean} dark */
+function colours(context, dark) {
+  const scale = context.weightColours[dark ? "dark" : "light"];
+  const shades = Array.from({ length: 256 }, (_, step) => blend(scale, step / 255));
+  return { faint: dark ? "#b9c0cc" : "#535b68", scale, shades };
+}
+
+/** In Plotly's form. @param {Theme} theme */
+export function colourScale({ scale }) {
+  return scale.map((colour, stop) => [stop / (scale.length - 1), colour]);
 }
 
 /** @param {Theme} theme @param {number} weight */

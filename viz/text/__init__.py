@@ -4,18 +4,30 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
+from model.errors import REFUSALS, InputError
+
 
 class Strings:
-    def __init__(self, table: dict[str, dict[str, str]]) -> None:
+    def __init__(self, language: str, table: dict[str, dict[str, str]]) -> None:
+        self.language = language
         self.table = table
 
-    def __call__(self, key: str, **values: object) -> str:
+    def __call__(self, key: str, /, **values: object) -> str:
         """The text for `section.name`, with its {placeholders} filled in."""
         section, name = key.split(".", 1)
         return self.table[section][name].format(**values)
+
+    def refusal(self, error: InputError) -> str:
+        """The page's own wording where it has one, or else the command line's."""
+        for section in ("note", "lecture_error", "refusal"):
+            if error.cause in self.table[section]:
+                return self(f"{section}.{error.cause}", **error.details).removesuffix(".") + "."
+        return str(error)
 
 
 @cache
 def strings(language: str) -> Strings:
     file = Path(__file__).with_name(f"{language}.toml")
-    return Strings(tomllib.loads(file.read_text(encoding="utf-8")))
+    # The English refusals live beside the model, which raises them.
+    table = {"refusal": REFUSALS} if language == "en" else {}
+    return Strings(language, table | tomllib.loads(file.read_text(encoding="utf-8")))

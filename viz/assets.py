@@ -1,0 +1,35 @@
+"""The scripts and style sheets that the browser needs, whether served or put into an export."""
+
+import gzip
+import hashlib
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import plotly
+
+_ROOT = Path(__file__).parent
+FILES = {
+    file.relative_to(_ROOT).as_posix(): file
+    for folder in ("explorer", "stage")
+    for file in sorted((_ROOT / folder).iterdir())
+    if file.suffix in (".js", ".css")
+}
+STYLES = ("stage/stage.css", "stage/presenter.css", "explorer/explorer.css")
+
+
+def text(name: str) -> str:
+    return FILES[name].read_text(encoding="utf-8")
+
+
+@cache
+def plotly_script(compressed: bool) -> bytes:
+    script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+    return gzip.compress(script, compresslevel=5, mtime=0) if compressed else script
+
+
+@cache
+def version() -> str:
+    """Changes whenever a file does, so that browsers may keep each for good."""
+    everything = "".join([plotly.__version__, *map(text, FILES)])
+    return hashlib.sha256(everything.encode()).hexdigest()[:12]

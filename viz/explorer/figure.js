@@ -1,0 +1,145 @@
+/** One head as a Plotly figure. */
+
+import { escapeMarkup } from "../stage/dom.js";
+import { colourScale } from "../stage/theme.js";
+import { fitAxes, rowName } from "./axes.js";
+
+/**
+ * @typedef {import("./explorer.js").Scene} Scene
+ * @typedef {import("./axes.js").Window} Window
+ */
+
+const ZOOMABLE_FROM = 14; // rows or columns
+
+/** @param {Scene["grid"]} grid */
+export const zoomable = (grid) => Math.max(grid.keys.length, grid.queries.length) >= ZOOMABLE_FROM;
+
+/** @param {Scene} scene @param {Window} inView @param {number} width @param {number} height */
+export function figureOf(scene, inView, width, height) {
+  const fit = fitAxes(scene.grid, scene.theme, inView, width, height);
+  const data = [weightsTrace(scene, fit, inView), ...maskTraces(scene)];
+  return { fit, data, layout: { width, height, ...layoutOf(scene, fit, inView) } };
+}
+
+/** @param {Scene} scene @param {ReturnType<typeof fitAxes>} fit @param {Window} inView */
+function layoutOf(scene, fit, inView) {
+  const { data, selection, theme } = scene;
+  const axis = {
+    showgrid: false,
+    ticks: "",
+    ticklabelstandoff: 3,
+    zeroline: false,
+    fixedrange: !zoomable(scene.grid),
+    automargin: false,
+  };
+  /** @param {string} name @param {string} role @param {object} where */
+  const title = (name, role, where) => ({
+    text: `<b>${data.text[`${name}_${selection.kind}`]}</b>`,
+    xref: "paper",
+    yref: "paper",
+    showarrow: false,
+    font: { color: data.roleColours[role] },
+    ...where,
+  });
+  const { left, top } = fit.titleGap;
+  return {
+    margin: { ...fit.margin, autoexpand: false },
+    font: { color: theme.ink, family: theme.family, size: theme.size },
+    paper_bgcolor: theme.paper,
+    plot_bgcolor: theme.paper,
+    showlegend: false,
+    xaxis: { ...axis, ...fit.columnTicks, side: "top", range: [...inView.columns] },
+    yaxis: { ...axis, ...fit.rowTicks, range: [...inView.rows].reverse() },
+    annotations: [
+      title("keys", "key", { x: 0.5, y: 1, yanchor: "bottom", yshift: top + 2 }),
+      title("queries", "query", {
+        x: 0,
+        y: 0.5,
+        xanchor: "right",
+        xshift: -left,
+        textangle: -90,
+      }),
+    ],
+  };
+}
+
+/**
+ * @param {Scene} scene @param {ReturnType<typeof fitAxes>} fit
+ * @param {import("./axes.js").Window} inView
+ */
+function weightsTrace({ data, grid, matrix, theme }, fit, inView) {
+  const valueFont = Math.min(theme.size * 1.05, fit.cellWidth / 2.5, fit.cellHeight / 1.35);
+  const gap = Math.min(fit.cellWidth, fit.cellHeight) > 10 ? 1 : 0;
+  const z = matrix.map((row, query) =>
+    Array.from(row, (weight, key) => (key < grid.visibleKeys[query] ? weight : null)),
+  );
+  const keyNames = grid.keys.map((key) => escapeMarkup(`${key.text} ${key.note}`.trim()));
+  const valuesFit = valueFont >= theme.smallest - 1;
+  const within = (/** @type {number} */ at, /** @type {number[]} */ [from, to]) =>
+    from < at && at < to;
+  /** @param {number | null} weight @param {number} query @param {number} key */
+  const value = (weight, query, key) =>
+    weight !== null && within(query, inView.rows) && within(key, inView.columns)
+      ? weight.toFixed(2)
+      : "";
+  return {
+    type: "heatmap",
+    z,
+    zmin: 0,
+    zmax: 1,
+    xgap: gap,
+    ygap: gap,
+    colorscale: colourScale(theme),
+    colorbar: {
+      tickfont: { size: theme.size * 0.85 },
+      tickvals: [0, 0.5, 1],
+      title: {
+        text: data.text[grid.measure === "weights" ? "weight" : "share"],
+        side: "right",
+        font: { size: theme.size * 0.85 },
+      },
+      thickness: theme.size * 0.8,
+      outlinewidth: 0,
+      x: 1,
+      ypad: 0,
+    },
+    text: valuesFit
+      ? z.map((row, query) => row.map((weight, key) => value(weight, query, key)))
+      : undefined,
+    texttemplate: valuesFit ? "%{text}" : "",
+    textfont: { size: valueFont },
+    customdata: z.map(() => keyNames),
+    hovertext: z.map((row, query) => Array(row.length).fill(escapeMarkup(rowName(grid, query)))),
+    hovertemplate: "%{hovertext}<br>%{customdata}<br><b>%{z:.3f}</b><extra></extra>",
+    hoverongaps: false,
+  };
+}
+
+/** Hatching over the masked cells, so that they cannot be taken for zeros. @param {Scene} scene */
+function maskTraces({ grid, theme }) {
+  const edge = grid.keys.length - 0.5;
+  const staircase = grid.visibleKeys.flatMap((visible, query) => [
+    [visible - 0.5, query - 0.5],
+    [visible - 0.5, query + 0.5],
+  ]);
+  if (staircase.every(([x]) => x === edge)) return [];
+  const corners = [[edge, -0.5], ...staircase, [edge, grid.queries.length - 0.5]];
+  return [
+    {
+      type: "scatter",
+      name: "mask",
+      mode: "none",
+      x: corners.map(([x]) => x),
+      y: corners.map(([, y]) => y),
+      fill: "toself",
+      fillpattern: {
+        shape: "/",
+        size: 9,
+        solidity: 0.15,
+        fgcolor: theme.faint,
+        bgcolor: theme.paper,
+      },
+      hoverinfo: "skip",
+    },
+  ];
+}

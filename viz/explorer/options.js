@@ -1,0 +1,52 @@
+/** The explorer's top row: which kind of attention, measured how, by tokens or by words. */
+
+import { needsApp } from "../stage/controls.js";
+import { html } from "../stage/dom.js";
+import { KINDS } from "./data.js";
+
+const MEASURES = ["weights", "norm", "rollout"];
+
+/**
+ * @param {import("../stage/stage.js").Context} context
+ * @param {(changes: import("../stage/stage.js").Changes) => void} onPick
+ */
+export function createOptions(context, onPick) {
+  const tabs = KINDS.map((kind) => {
+    const tab = html("button", { class: `hs-tab hs-tab-${kind}` });
+    tab.addEventListener("click", () => onPick({ kind }));
+    return tab;
+  });
+  const [words, wordsLabel] = [html("input", { type: "checkbox" }), html("span")];
+  words.addEventListener("change", () => onPick({ words: words.checked }));
+  const measures = html(
+    "select",
+    { class: "hs-menu" },
+    ...MEASURES.map((each) => new Option("", each)),
+  );
+  measures.addEventListener("change", () => onPick({ measure: measures.value }));
+  const [helpTitle, helpText] = [html("summary"), html("div")];
+  const help = html("details", { class: "hs-help" }, helpTitle, helpText);
+  help.addEventListener("focusout", () => help.removeAttribute("open"));
+
+  return {
+    element: html("nav", {}, ...tabs, help, measures, html("label", {}, words, wordsLabel)),
+    /** @param {import("./explorer.js").Scene} scene */
+    draw({ data, grid, selection }) {
+      tabs.forEach((tab, index) => {
+        tab.textContent = data.text[`kind_${KINDS[index]}`];
+        tab.ariaPressed = `${KINDS[index] === selection.kind}`;
+      });
+      words.checked = selection.words;
+      wordsLabel.textContent = data.text.words;
+      for (const option of measures.options) {
+        option.text = data.text[`measure_${option.value}`];
+        option.disabled = option.value === "rollout" && selection.kind !== "encoder";
+      }
+      Object.assign(measures, { value: grid.measure, ariaLabel: data.text.measure_label });
+      needsApp(context, measures);
+      const { title, ...paragraphs } = data.helpText;
+      helpTitle.textContent = title;
+      helpText.replaceChildren(...Object.values(paragraphs).map((text) => html("p", {}, text)));
+    },
+  };
+}

@@ -1,0 +1,50 @@
+"""One head's numbers, for a spreadsheet or for homework."""
+
+import io
+
+import numpy as np
+
+from viz.labels import Label
+from viz.scene import Scene
+
+
+def weights_csv(scene: Scene) -> bytes:
+    """Queries down, keys across, with masked cells left empty."""
+    import pandas as pd  # slow to import, and only needed here
+
+    record = scene.record
+    weights = scene.matrix(record)
+    table = pd.DataFrame(
+        weights if record.mask is None else np.where(record.mask, np.nan, weights),
+        index=_numbered(scene.row_names()),
+        columns=_numbered(scene.names(record.key_tokens)),
+    )
+    corner = f"{scene.say('explorer.focus_query')} \\ {scene.say('explorer.focus_key')}"
+    text = table.to_csv(index_label=corner, float_format="%.6f", lineterminator="\r\n")
+    return str(text).encode("utf-8-sig")  # without the byte order mark, Excel garbles Hangul
+
+
+def head_npz(scene: Scene) -> bytes:
+    """weights = softmax(Q @ K.T / divisor + bias, less what `mask` hides); output = weights @ V."""
+    record, head = scene.record, scene.head
+    shape = record.weights[head].shape
+    file = io.BytesIO()
+    np.savez_compressed(
+        file,
+        Q=record.queries[head],
+        K=record.keys[head],
+        V=record.values[head],
+        divisor=np.sqrt(record.keys.shape[-1]) if record.scaled else 1.0,
+        bias=np.zeros(shape, np.float32) if record.bias is None else record.bias[head],
+        mask=np.zeros(shape, bool) if record.mask is None else record.mask,
+        weights=record.weights[head],
+        output=record.head_outputs[head],
+        query_tokens=[token.piece for token in record.query_tokens],
+        key_tokens=[token.piece for token in record.key_tokens],
+    )
+    return file.getvalue()
+
+
+def _numbered(names: list[Label]) -> list[str]:
+    """The bracket keeps a spreadsheet from reading a token as a formula, a number or a date."""
+    return [f"[{position}] {name.text}" for position, name in enumerate(names)]

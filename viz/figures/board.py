@@ -1,0 +1,179 @@
+"""A figure made of blocks, placed by hand like drawings on a blackboard.
+
+Sizes are left to the stage, which scales the type to the screen and colours weights by the theme.
+"""
+
+import html
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from plotly.graph_objects import Figure
+
+from viz import palette
+from viz.labels import Label, shorten
+from viz.panels import Changes
+
+Options = dict[str, Any]
+Array = NDArray[Any]
+Extent = tuple[float, float]
+MOST_LABELS = 16
+BARE: Options = {"showticklabels": False}
+_MOST_VALUES = 13  # columns with a number in each cell
+
+
+class Board:
+    def __init__(self, **layout: Any) -> None:
+        self.traces: list[Options] = []
+        self.layout: Options = {
+            "template": {"layout": {}},
+            "margin": {"l": 8, "r": 8, "t": 32, "b": 8},
+            "showlegend": False,
+            "annotations": [],
+            "shapes": [],
+        } | layout
+        self._blocks = 0
+
+    def block(self, x: Extent = (0, 1), y: Extent = (0, 1), title: str = "") -> "Block":
+        """`x` and `y` are shares of the board; `title` is markup."""
+        self._blocks += 1
+        if title:
+            self.write(sum(x) / 2, y[1], title, yanchor="bottom", yshift=2)
+        return Block(self, self._blocks, x, y)
+
+    def write(self, x: float, y: float, markup: str, **options: Any) -> None:
+        place = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "middle"}
+        note = {"x": x, "y": y, "text": markup, "showarrow": False}
+        self.layout["annotations"].append(note | place | options)
+
+    def figure(self) -> Figure:
+        return Figure(self.traces, self.layout)
+
+
+class Block:
+    def __init__(self, board: Board, number: int, x: Extent, y: Extent) -> None:
+        suffix = str(number) * (number > 1)
+        self._board, self._x, self._y = board, f"x{suffix}", f"y{suffix}"
+        # Only labels at the board's edge may widen its margins; the others live in the gaps.
+        self.x_axis: Options = {"domain": x, "anchor": self._y, "automargin": y[0] == 0}
+        self.y_axis: Options = {"domain": y, "anchor": self._x, "automargin": x[0] == 0}
+        board.layout |= {f"xaxis{suffix}": self.x_axis, f"yaxis{suffix}": self.y_axis}
+
+    def axes(self, x: Options | None = None, y: Options | None = None) -> "Block":
+        self.x_axis.update(x or {})
+        self.y_axis.update(y or {})
+        return self
+
+    def add(self, kind: str, **trace: Any) -> "Block":
+        self._board.traces.append({"type": kind, "xaxis": self._x, "yaxis": self._y} | trace)
+        return self
+
+    def vectors(self, name: str, rows: Array, limit: float = 0, **trace: Any) -> "Block":
+        """Signed numbers, a vector in each row. Without a `limit`, the colours span nearly all."""
+        limit = limit or colour_limit(rows)
+        scale = {"colorscale": palette.SIGNED, "zmin": -limit, "zmax": limit}
+        return self._heatmap(name, rows, scale | trace)
+
+    def weights(self, name: str, rows: Array, mask: Array | None = None, **trace: Any) -> "Block":
+        cells = rows if mask is None else np.where(mask, np.nan, rows)
+        self._heatmap(name, cells, {"zmin": 0, "zmax": 1, "xgap": _gap(rows)} | trace)
+        return self if mask is None else self.hatch(mask)
+
+    def hatch(self, mask: Array) -> "Block":
+        """Over each row's masked cells, which are its last, so that none looks like a zero."""
+        right, x, y = mask.shape[1] - 0.5, [], []
+        for row, visible in enumerate((~mask).sum(1).tolist()):
+            x += [visible - 0.5] * 2
+            y += [row - 0.5, row + 0.5]
+        pattern = {"shape": "/", "size": 9, "solidity": 0.15, "fgcolor": palette.FAINT}
+        return self.add(
+            "scatter",
+            name="mask",
+            x=[right, *x, right],
+            y=[-0.5, *y, len(mask) - 0.5],
+            mode="none",
+            fill="toself",
+            fillpattern=pattern | {"bgcolor": "rgba(0,0,0,0)"},
+            hoverinfo="skip",
+        )
+
+    def outline(
+        self, colour: str, rows: Extent | None = None, columns: Extent | None = None
+    ) -> None:
+        """Around these rows and columns, both ends included; by default, across the block."""
+        shape: Options = {"type": "rect", "line": {"color": colour, "width": 3}}
+        for side, axis, span in (("x", self._x, columns), ("y", self._y, rows)):
+            first, last = (span[0] - 0.5, span[1] + 0.5) if span else (0, 1)
+            reference = axis if span else f"{axis} domain"
+            shape |= {f"{side}ref": reference, f"{side}0": first, f"{side}1": last}
+        self._board.layout["shapes"].append(shape)
+
+    def _heatmap(self, name: str, rows: Array, trace: Options) -> "Block":
+        rows = np.atleast_2d(rows).astype(np.float32)
+        self.x_axis.update({"range": [-0.5, rows.shape[1] - 0.5], "showgrid": False} | self.x_axis)
+        self.y_axis.update({"range": [len(rows) - 0.5, -0.5], "showgrid": False} | self.y_axis)
+        shown = {"showscale": False, "hoverongaps": False, "ygap": _gap(rows)}
+        hover = {"hovertemplate": "%{y}, %{x}: <b>%{z:.3f}</b><extra></extra>"}
+        return self.add("heatmap", name=name, z=rows, **(shown | hover | trace))
+
+
+def colour_limit(values: Array) -> float:
+    """A few huge values would leave all the others white."""
+    return float(np.nanpercentile(np.abs(values), 98)) or 1.0
+
+
+def with_values(rows: Array, digits: int = 2, most_columns: int = _MOST_VALUES) -> Options:
+    """Writes the numbers in a heatmap's cells, if there are few enough of them."""
+    rows = np.atleast_2d(rows)
+    if len(rows) > MOST_LABELS or rows.shape[1] > most_columns:
+        return {}
+    text = [[number(value, digits) for value in row] for row in rows.tolist()]
+    return {"text": text, "texttemplate": "%{text}", "xgap": 2}
+
+
+def number(value: float, digits: int = 2) -> str:
+    return "" if math.isnan(value) else f"{value:z.{digits}f}".replace("-", "−")
+
+
+def clicks(changes: Sequence[Changes]) -> Options:
+    """What a click on each row of a heatmap, or on each bar, asks for."""
+    return {"meta": {"opens": [*changes]}}
+
+
+def colour_bar(title: str, **place: Any) -> Options:
+    bar = {"title": {"text": title, "side": "right"}, "thickness": 14, "outlinewidth": 0}
+    return {"showscale": True, "colorbar": bar | {"ypad": 0, "ticklabeloverflow": "allow"} | place}
+
+
+def token_axis(names: Sequence[Label], title: str = "", notes: bool = True) -> Options:
+    """Numbered positions with text: as categories, repeated tokens would share a row."""
+    positions = range(0, len(names), math.ceil(len(names) / MOST_LABELS))
+    ticks = [markup(names[position], notes) for position in positions]
+    return {"tickvals": [*positions], "ticktext": ticks, "title": {"text": title}}
+
+
+def markup(label: Label, with_note: bool = True) -> str:
+    text, note = escape(shorten(label.text, 22)), escape(shorten(label.note, 14))
+    return f"<i>{note}</i> <b>{text}</b>" if note and with_note else f"<b>{text}</b>"
+
+
+def escape(text: str) -> str:
+    """Plotly reads labels as markup."""
+    return html.escape(text, quote=False)
+
+
+def coloured(text: str, role: str) -> str:
+    return f'<span style="color:{palette.ROLES[role]}"><b>{escape(text)}</b></span>'
+
+
+def spread(count: int, whole: Extent = (0, 1), gap: float = 0.02) -> list[Extent]:
+    """Equal parts of an extent, with gaps between them."""
+    start, end = whole
+    step = (end - start + gap) / count
+    return [(start + step * n, min(start + step * (n + 1) - gap, end)) for n in range(count)]
+
+
+def _gap(rows: Array) -> int:
+    return 2 if len(rows) <= MOST_LABELS else 0

@@ -1,0 +1,184 @@
+"""Writing a translation: one step, the tree of beams, and training's view of all steps."""
+
+import math
+
+import numpy as np
+from plotly.graph_objects import Figure
+
+from model.beam_search import Hypothesis, Search
+from model.trace import Trace
+from viz import palette
+from viz.figures.board import (
+    BARE,
+    Block,
+    Board,
+    clicks,
+    colour_bar,
+    coloured,
+    escape,
+    token_axis,
+    with_values,
+)
+from viz.labels import Label, shorten
+from viz.panels import Changes
+from viz.scene import Scene
+
+_STEPS_IN_VIEW = 11
+_NODE = 0.36  # half its width, in steps
+
+
+def alternatives(scene: Scene, step: int) -> list[tuple[Label, float, Changes]]:
+    """The likeliest next tokens, each with what makes the model go on from it."""
+    before = scene.trace.predicted_tokens[:step]
+    return [
+        (
+            scene.names((*before, token))[-1],
+            probability,
+            {"prefix": [each.id for each in (*before, token)], "target": "", "query": step},
+        )
+        for token, probability in scene.trace.predictions[step].candidates
+    ]
+
+
+def step_figure(scene: Scene, step: int) -> Figure:
+    trace, say, board = scene.trace, scene.say, Board()
+    own, cross = (trace.attention(kind)[scene.layer] for kind in ("decoder", "cross"))
+    read = scene.names(trace.decoder.tokens)
+
+    # The frame stays the same size, so that the triangle is seen to grow within it.
+    weights, written = scene.matrix(own), np.arange(len(read)) <= step
+    so_far = token_axis([name if written[at] else Label("") for at, name in enumerate(read)])
+    hidden = None if own.mask is None else own.mask[: step + 1, : step + 1]
+    triangle = board.block((0, 0.36), title=coloured(say("decoding.own"), "decoder"))
+    frame = len(read) - 0.5
+    triangle.axes(so_far | {"range": [-0.5, frame]}, so_far | {"range": [frame, -0.5]})
+    triangle.weights("own", weights[: step + 1, : step + 1], hidden)
+    triangle.outline(palette.ROLES["query"], rows=(step, step), columns=(0, step))
+
+    source = board.block((0.5, 0.7), title=coloured(say("decoding.source"), "encoder"))
+    names = scene.names(trace.encoder.tokens)
+    _bars(source, "source", scene.matrix(cross)[step].tolist(), names, palette.ROLES["encoder"])
+
+    candidates, shares, opens = zip(*alternatives(scene, step), strict=True)
+    prediction = trace.predictions[step]
+    colours = [
+        palette.ROLES["query"] if token == prediction.token else palette.FAINT
+        for token, _ in prediction.candidates
+    ]
+    choices = board.block((0.82, 1), title=f"<b>{say('decoding.next')}</b>")
+    _bars(choices, "next", [*shares], [*candidates], colours, **clicks(opens))
+    return board.figure()
+
+
+def training_figure(scene: Scene) -> Figure:
+    trace, say, board = scene.trace, scene.say, Board()
+    own = trace.attention("decoder")[scene.layer]
+    weights = scene.matrix(own)
+    shown = weights if own.mask is None else np.where(own.mask, np.nan, weights)
+    block = board.block((0, 0.54), title=coloured(say("decoding.all_at_once"), "decoder"))
+    bar = colour_bar(say("explorer.weight"), x=0.545)
+    block.weights("own", weights, own.mask, **with_values(shown, most_columns=10), **bar)
+    block.axes(token_axis(scene.names(own.key_tokens)), token_axis(scene.row_names()))
+
+    losses = [-prediction.log_probability for prediction in trace.predictions]
+    block = board.block((0.72, 1), title=f"<b>{say('decoding.loss')}</b>")
+    _bars(block, "loss", losses, scene.names(trace.predicted_tokens), palette.ROLES["query"])
+    block.axes({"range": [0, max(*losses, 1) * 1.25]})
+    return board.figure()
+
+
+def beams_figure(scene: Scene, search: Search, greedy: Trace) -> Figure:
+    say, written = scene.say, scene.run.request.translator.written
+    totals = np.cumsum([prediction.log_probability for prediction in greedy.predictions]).tolist()
+    ids = tuple(token.id for token in greedy.predicted_tokens)
+    chain: list[tuple[Hypothesis, ...]] = [
+        (Hypothesis(ids[: at + 1], total),) for at, total in enumerate(totals)
+    ]
+    steps = max(len(search.steps), len(chain))
+    across = {"range": [0.4, min(steps, _STEPS_IN_VIEW) + 0.5], "dtick": 1, "showgrid": False}
+    board = Board(dragmode="pan", margin={"l": 8, "r": 8, "t": 8, "b": 8})
+
+    def draw(block: Block, tree: list[tuple[Hypothesis, ...]], best: tuple[int, ...]) -> None:
+        rank = {beam.ids: at for beams in tree for at, beam in enumerate(beams)}
+        for on_path, colour in ((False, palette.FAINT), (True, palette.ROLES["query"])):
+            x: list[float | None] = []
+            y: list[int | None] = []
+            for path in rank:
+                if len(path) > 1 and (best[: len(path)] == path) == on_path:
+                    x += [len(path) - 1 + _NODE, len(path) - _NODE, None]
+                    y += [rank[path[:-1]], rank[path], None]
+            line = {"color": colour, "width": 4 if on_path else 1.5}
+            block.add("scatter", x=x, y=y, mode="lines", line=line, hoverinfo="skip")
+
+        beams = [beam for beams in tree for beam in beams]
+        texts = []
+        for beam in beams:
+            name = shorten(scene.names(written(beam.ids[-2:]))[-1].text, 11)
+            name = coloured(name, "query") if best[: len(beam.ids)] == beam.ids else escape(name)
+            texts.append(f"{name}<br>{probability_text(beam.log_probability)}")
+        block.add(
+            "scatter",
+            name="beams",
+            x=[len(beam.ids) for beam in beams],
+            y=[rank[beam.ids] for beam in beams],
+            text=texts,
+            mode="text",
+            hoverinfo="skip",
+        )
+
+    # What was still unfinished when the search stopped led nowhere.
+    *earlier, last = search.steps
+    grown = [*earlier, tuple(beam for beam in last if beam in search.finished) or last]
+    rows = max(map(len, grown))
+    edge = rows / (rows + 1.2)
+    for y, name, tree, best, count in (
+        ((1 - edge / rows, 1), "greedy", chain, ids, 1),
+        ((0, edge), "beam", grown, search.finished[0].ids, rows),
+    ):
+        block = board.block(y=y)
+        draw(block, tree, best)
+        title = {"text": f"<b>{say(f'decoding.{name}')}</b>"}
+        down = {"range": [count - 0.5, -0.5], "title": title, "showgrid": False, "fixedrange": True}
+        below = {"title": {"text": say("decoding.step_axis")}, "matches": "x"}
+        block.axes(across | (BARE if name == "greedy" else below), BARE | down)
+    board.layout["shapes"].append(
+        {"type": "rect", "xref": "paper", "yref": "y domain", "x0": 0, "x1": 1, "y0": 0, "y1": 1}
+        | {"fillcolor": palette.SANDBOX, "line": {"width": 0}, "layer": "below"}
+    )
+    return board.figure()
+
+
+def probability_text(log_probability: float) -> str:
+    """Two decimals, or a power of ten where they would show nothing."""
+    if log_probability >= math.log(0.0095):
+        return f"{math.exp(log_probability):.2f}"
+    exponent, rest = divmod(log_probability / math.log(10), 1)
+    if round(10**rest) == 10:
+        exponent, rest = exponent + 1, 0
+    raised = f"{exponent:.0f}".translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return f"{10**rest:.0f}×10{raised}"
+
+
+def _bars(
+    block: Block,
+    name: str,
+    values: list[float],
+    names: list[Label],
+    colour: str | list[str],
+    **trace: object,
+) -> None:
+    block.add(
+        "bar",
+        name=name,
+        x=values,
+        y=[*range(len(values))],
+        orientation="h",
+        marker={"color": colour},
+        texttemplate="%{x:.2f}" if len(values) <= 20 else "",
+        textposition="outside",
+        cliponaxis=False,
+        hovertemplate="%{x:.3f}<extra></extra>",
+        **trace,
+    )
+    down = {"range": [len(values) - 0.5, -0.5], "showgrid": False}
+    block.axes({"range": [0, 1.3], "showgrid": False} | BARE, token_axis(names) | down)

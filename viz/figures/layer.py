@@ -1,0 +1,118 @@
+"""What a layer does around its attention, and what all the layers do to a token."""
+
+import numpy as np
+from plotly.graph_objects import Figure
+
+from model.analysis.flow import drift
+from model.trace import Floats
+from viz import palette
+from viz.figures.board import (
+    BARE,
+    Board,
+    clicks,
+    colour_bar,
+    colour_limit,
+    number,
+    token_axis,
+    with_values,
+)
+from viz.labels import Label
+from viz.scene import Scene
+
+SHOWN_UNITS = 64
+
+
+def token_stages(scene: Scene) -> list[tuple[str, Floats]]:
+    """One token's vector at each step through the layer, with the step's name in the strings."""
+    layer, query = scene.trace.stack(scene.view.kind).layers[scene.layer], scene.query
+    fed, pre_norm = layer.feed_forward, scene.trace.config.design.pre_norm
+    gate = [] if fed.gate is None else [("gate", fed.gate)]
+    own, cross = layer.self_attention, layer.cross_attention
+    sublayers = [(own.query_input, [("self_attention", own.output)])]
+    if cross:
+        sublayers.append((cross.query_input, [("cross_attention", cross.output)]))
+    inner = [("hidden", fed.hidden), *gate, ("activated", fed.activated), ("fed", fed.output)]
+    sublayers.append((fed.input, inner))
+
+    stages = [("input", layer.stream[0])]
+    for before, after, (read, steps) in zip(
+        layer.stream, layer.stream[1:], sublayers, strict=False
+    ):
+        if pre_norm:
+            stages += [("rms_norm", read), *steps, ("added", after)]
+        else:
+            stages += [*steps, ("added", before + steps[-1][1]), ("normalised", after)]
+    return [(name, vectors[query]) for name, vectors in stages]
+
+
+def rest_figure(scene: Scene) -> Figure:
+    say, stages = scene.say, token_stages(scene)
+    activation = say(f"activation.{scene.trace.config.design.activation}")
+    board = Board(margin={"l": 8, "r": 230, "t": 8, "b": 8})
+    block = board.block()
+    # T5's sum grows to thousands while its normalised copy stays near 1, so no one scale would do.
+    shared = 0 if scene.trace.config.design.pre_norm else 3
+    names = []
+    for row, (name, vector) in enumerate(stages):
+        width = len(vector)
+        names.append(say(f"step_name.{name}", width=width, activation=activation))
+        block.vectors(
+            name,
+            vector,
+            shared,
+            x0=0.5 / width,
+            dx=1 / width,
+            y=[row - 0.38, row + 0.38],
+            customdata=np.arange(width)[None],
+            hovertemplate="%{customdata}: <b>%{z:.3f}</b><extra></extra>",
+        )
+        if name in ("hidden", "activated"):
+            remark = say("inside.positive", share=float((vector > 0).mean()))
+        else:
+            digits = 2 if vector.std() < 10 else 0
+            mean, spread = (number(float(each), digits) for each in (vector.mean(), vector.std()))
+            remark = say("inside.mean_and_spread", mean=mean, spread=spread)
+        board.write(1, row, remark, yref="y", xanchor="left", xshift=8)
+    rows = {"tickvals": [*range(len(names))], "ticktext": names, "range": [len(names) - 0.5, -0.5]}
+    block.axes(BARE | {"range": [0, 1]}, rows)
+    return board.figure()
+
+
+def feed_forward_figure(scene: Scene) -> Figure:
+    say, fed = scene.say, scene.trace.stack(scene.view.kind).layers[scene.layer].feed_forward
+    activation = say(f"activation.{scene.trace.config.design.activation}")
+    width = fed.hidden.shape[1]
+    across = {"title": {"text": say("inside.units", shown=min(SHOWN_UNITS, width), width=width)}}
+    board, limit = Board(), colour_limit(fed.hidden)
+    opens = clicks([{"query": query} for query in range(len(fed.hidden))])
+    for x, name, units, rows in (
+        ((0, 0.49), "hidden", fed.hidden, token_axis(scene.row_names())),
+        ((0.51, 1), "activated", fed.activated, BARE),
+    ):
+        block = board.block(x, title=say(f"step_name.{name}", width=width, activation=activation))
+        bar = colour_bar(say("positions.value")) if name == "activated" else {}
+        block.vectors(name, units[:, :SHOWN_UNITS], limit, **opens, **bar).axes(across, rows)
+        block.outline(palette.ROLES["query"], rows=(scene.query, scene.query))
+    return board.figure()
+
+
+def drift_figure(scene: Scene) -> Figure:
+    say, similarity = scene.say, drift(scene.trace.stack(scene.view.kind))
+    names = scene.row_names()
+    depths = [Label(say("inside.input")), *(Label(f"{n}") for n in range(1, similarity.shape[1]))]
+    across = token_axis(depths, say("inside.after_layer"))
+    opens = clicks([{"query": query} for query in range(len(names))])
+    board = Board()
+    table = board.block((0, 0.52), title=say("inside.own_similarity"))
+    table.vectors("drift", similarity, 1, **with_values(similarity), **opens)
+    table.axes(across, token_axis(names)).outline(palette.ROLES["query"], (scene.query,) * 2)
+
+    lines = board.block((0.6, 1), title=say("inside.drift_lines"))
+    lines.axes(across, {"range": [min(0.0, float(similarity.min())) - 0.03, 1.03]})
+    joined = np.pad(similarity, ((0, 0), (0, 1)), constant_values=np.nan)  # gaps part the lines
+    x = np.tile(np.arange(joined.shape[1], dtype=np.float32), len(joined))
+    faint = {"color": palette.FAINT, "width": 1}
+    lines.add("scatter", x=x, y=joined.ravel(), mode="lines", line=faint, hoverinfo="skip")
+    chosen = {"color": palette.ROLES["query"], "width": 4}
+    lines.add("scatter", name="", y=similarity[scene.query], mode="lines+markers", line=chosen)
+    return board.figure()

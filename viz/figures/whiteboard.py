@@ -1,0 +1,45 @@
+"""Attention on three tokens with d_k = 2, small enough to check by hand."""
+
+import numpy as np
+import torch
+from plotly.graph_objects import Figure
+
+from model.attention import Rules, causal_mask, scaled_dot_product_attention
+from viz import palette
+from viz.figures.board import BARE, Board, Options, spread, token_axis, with_values
+from viz.labels import Label
+from viz.text import Strings
+from viz.view import View
+
+_LARGE: Options = {"textfont": {"size": 26}}
+
+
+def whiteboard_figure(view: View, say: Strings) -> Figure:
+    queries, keys, values = torch.tensor(view.numbers, dtype=torch.float32).view(3, 3, 2)
+    mask = causal_mask(3, queries.device) if view.masked else None
+    scores, weights, output = scaled_dot_product_attention(queries, keys, values, Rules(mask))
+    products, hidden = (queries @ keys.T).numpy(), None if mask is None else mask.numpy()
+
+    board = Board(paper_bgcolor=palette.SANDBOX, margin={"l": 8, "r": 16, "t": 56, "b": 8})
+    rows, columns = (token_axis([Label(f"{letter}{n}") for n in "₁₂₃"]) for letter in "qk")
+    titles = {
+        "product": "Q K<sup>T</sup>",
+        "scaled": say("stage_name.scaled", d_k=2),
+        "weights": say("stage_name.weights"),
+        "output": say("inside.weighted_sum"),
+    }
+    limit = float(np.abs(products).max()) or 1.0
+    matrices = (products, scores.numpy(), weights.numpy(), output.numpy())
+    for x, name, matrix in zip(spread(4, gap=0.04), titles, matrices, strict=True):
+        block = board.block(x, title=titles[name])
+        if name == "weights":
+            shown = matrix if hidden is None else np.where(hidden, np.nan, matrix)
+            block.weights(name, matrix, hidden, **with_values(shown), **_LARGE)
+        else:
+            block.vectors(
+                name, matrix, 0 if name == "output" else limit, **with_values(matrix), **_LARGE
+            )
+        block.axes(BARE if name == "output" else columns, rows if name == "product" else BARE)
+        if name != "output":
+            board.write(x[1] + 0.02, 0.5, "→")
+    return board.figure()

@@ -1,0 +1,159 @@
+"""A lecture: a list of Views with notes, kept as a TOML file. The built-in lesson is one too."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from model.errors import InputError
+from model.text import decode_lines
+from viz.stage.formulas import math_tree
+from viz.view import LONGEST_IN_A_LINK, PRESENTING, View, defaults
+
+FORMAT = 1
+MOST_BYTES = 1_000_000
+MOST_STEPS = 100
+LONGEST_TITLE = 200
+LONGEST_NOTE = 2000
+_NOT_A_STEPS_OWN = (*PRESENTING, "language")
+
+Title = Annotated[str, Field(max_length=LONGEST_TITLE)]
+Prose = Annotated[str, Field(max_length=LONGEST_NOTE)]
+
+
+class Step(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    title: Title = ""
+    core: bool = False
+    note: Prose = ""
+    formula: Annotated[str, Field(max_length=500)] = ""
+    to_try: Prose = Field(default="", alias="try")
+    answer: Prose = ""
+    view: View = View()
+
+    @field_validator("formula")
+    @classmethod
+    def _typesets(cls, latex: str) -> str:
+        if latex:
+            math_tree(latex)
+        return latex
+
+    @field_validator("view")
+    @classmethod
+    def _is_a_picture(cls, view: View) -> View:
+        if view.page == "lecture":
+            raise ValueError("a step cannot show the list of steps")
+        if max(map(len, (view.text, view.target, view.second))) > LONGEST_IN_A_LINK:
+            raise ValueError("its text is too long")
+        return view.changed(defaults(*_NOT_A_STEPS_OWN))[0]
+
+
+class Lecture(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    title: Title = ""
+    steps: tuple[Step, ...] = Field(default=(), alias="step", max_length=MOST_STEPS)
+
+    @classmethod
+    def checked(cls, document: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(document)
+        except ValidationError as error:
+            raise _explained(error.errors()[0]) from error
+
+    def numbered(self) -> Iterator[tuple[int, Step]]:
+        return enumerate(self.steps, start=1)
+
+    def document(self) -> dict[str, Any]:
+        """Only what differs from the defaults, but always the sentence."""
+        steps = [step.model_dump(by_alias=True, exclude_defaults=True) for step in self.steps]
+        for step, stored in zip(self.steps, steps, strict=True):
+            stored["view"] = {"text": step.view.text} | stored.get("view", {})
+        return {"title": self.title, "step": steps}
+
+    def to_toml(self) -> str:
+        document = self.document()
+        # Each step by itself, or short ones would be written as a list of inline tables.
+        parts = [tomli_w.dumps({"format": FORMAT, "title": document["title"]})]
+        for step in document["step"]:
+            view = tomli_w.dumps(step.pop("view"))
+            parts.append(f"[[step]]\n{tomli_w.dumps(step)}\n[step.view]\n{view}")
+        return "\n".join(parts)
+
+    def view_of(self, number: int, current: View) -> View:
+        """The step's View, with the presenter's own sentence if there is one."""
+        kept = {name: getattr(current, name) for name in _NOT_A_STEPS_OWN}
+        view = self.steps[number - 1].view.changed(kept | {"step": number})[0]
+        if not current.carried:
+            return view
+        return view.after({"text": current.text, "target": ""})
+
+    def edited(self, command: Mapping[str, Any]) -> "Lecture":
+        """After one command of the list's controls. One that no longer fits does nothing."""
+        document = self.document()
+        steps, number = document["step"], command.get("number")
+        words = {name: command[name] for name in ("title", "note") if name in command}
+        match command["command"]:
+            case "rename":
+                document |= words
+            case "add":
+                steps.append(words | {"view": command["view"]})
+            case _ if not isinstance(number, int) or not 1 <= number <= len(steps):
+                pass
+            case "edit":
+                steps[number - 1] |= words
+            case "remove":
+                del steps[number - 1]
+            case "up":
+                steps.insert(max(number - 2, 0), steps.pop(number - 1))
+            case "down":
+                steps.insert(number, steps.pop(number - 1))
+        edited = Lecture.checked(document)
+        _check_size(edited.to_toml().encode(), edited.title)  # or it could not be opened again
+        return edited
+
+
+def read_lecture(data: bytes, name: str) -> Lecture:
+    _check_size(data, name)
+    try:
+        document = tomllib.loads("\n".join(decode_lines(data, name)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError("not_toml", name=name, detail=error) from error
+    version = document.pop("format", None)
+    if type(version) is not int or version < 1:
+        raise InputError("no_format", name=name, format=FORMAT)
+    if version > FORMAT:
+        raise InputError("newer_format", name=name, format=version)
+    return Lecture.checked(document)
+
+
+@cache
+def lesson(language: str) -> Lecture:
+    file = Path(__file__).with_name("text") / f"lesson.{language}.toml"
+    return read_lecture(file.read_bytes(), file.name)
+
+
+def _check_size(data: bytes, name: str) -> None:
+    if len(data) > MOST_BYTES:
+        raise InputError("file_too_large", name=name, limit=MOST_BYTES // 1_000_000)
+
+
+def _explained(problem: Mapping[str, Any]) -> InputError:
+    path = [str(part) for part in problem["loc"]]
+    if path == ["step"] and problem["type"] == "too_long":
+        return InputError("too_many_steps", limit=MOST_STEPS)
+    in_step = len(path) > 1 and path[0] == "step"
+    named = (path[2:4] or ["step"]) if in_step else path[:1]
+    cause = {"extra_forbidden": "unknown", "string_too_long": "long"}.get(problem["type"], "wrong")
+    return InputError(
+        f"{cause}_in_step" if in_step else f"{cause}_field",
+        step=int(path[1]) + 1 if in_step else 0,
+        field=".".join(named)[:60],
+        value=repr(problem["input"])[:60],
+        limit=problem.get("ctx", {}).get("max_length"),
+    )

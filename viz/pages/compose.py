@@ -1,0 +1,66 @@
+"""Everything beneath the app's top bar: the translation, what to know about it, and the page."""
+
+from model.loading import AUTO
+from model.tokenizer import detokenize
+from viz.notes import notes_on_confidence, notes_on_text
+from viz.pages import attention, decoding, experiments, heads, inside, overview, positions
+from viz.panels import Button, Group, Panel, Text
+from viz.scene import Scene
+from viz.view import INTERVENTIONS, defaults
+
+_PAGES = {
+    "overview": overview.panels,
+    "attention": attention.panels,
+    "positions": positions.panels,
+    "inside": inside.panels,
+    "decoding": decoding.panels,
+    "experiments": experiments.panels,
+    "heads": heads.panels,
+}
+
+
+def compose(scene: Scene) -> list[Panel]:
+    view, trace = scene.view, scene.trace
+    result: list[Panel] = [Text("translation", trace.translation)]
+    if view.step:  # the box with the sentence is out of sight
+        result.insert(0, Text("heading", detokenize(trace.encoder.tokens)))
+    if marker := _marker(scene):
+        result.append(marker)
+    elif not view.step:
+        result.append(Text("about", _about(scene)))
+    notes = " ".join(_notes(scene))
+    page = _PAGES[view.page](scene)
+    return [Group("result", result), *([Text("note", notes)] if notes else []), *page]
+
+
+def _about(scene: Scene) -> str:
+    say, model = scene.say, scene.trace.model
+    about = say.table["model"].get(model) or say(
+        "app.shape", model=model, **vars(scene.trace.config)
+    )
+    return say("app.picked", model=model, about=about) if scene.view.model == AUTO else about
+
+
+def _notes(scene: Scene) -> list[str]:
+    trace, say, request = scene.trace, scene.say, scene.run.request
+    notes = notes_on_text(request.translator, trace.encoder.tokens, trace.predicted_tokens, say)
+    # Any other note, or an intervention, already explains an unsure model.
+    is_explained = notes or request.changes_the_model or request.forced
+    is_captioned = scene.view.page == "decoding" and scene.view.decoding == "training"
+    if (trace.target_given or not is_explained) and not is_captioned:
+        notes += notes_on_confidence(request.translator, trace, say)
+    return notes
+
+
+def _marker(scene: Scene) -> Group | None:
+    view, say, trace = scene.view, scene.say, scene.trace
+    undone = defaults(*INTERVENTIONS)
+    active = [name for name, default in undone.items() if getattr(view, name) != default]
+    if not active:
+        return None
+    if view.other_scaling and not trace.config.design.scale_scores:
+        active[active.index("other_scaling")] = "add_scaling"
+    facts = dict(view) | {"heads": len(trace.interventions.heads_off), "tokens": len(view.prefix)}
+    listed = ", ".join(say(f"changed.{name}", **facts) for name in active)
+    words = Text("label", say("changed.marker", changes=listed))
+    return Group("marker", [words, Button(say("changed.undo"), undone)])

@@ -1,0 +1,47 @@
+"""The formulas of the model in use, in LaTeX. They follow its design, not always the paper's."""
+
+from model.config import Design
+from model.trace import AttentionTrace
+from viz import palette
+
+_FUNCTIONS = {"swish": "swish", "gelu": "GELU", "gelu_tanh": "GELU", "relu": "ReLU"}
+
+
+def tinted(symbol: str, role: str) -> str:
+    return rf"{{\color{{{palette.ROLES[role]}}}{{{symbol}}}}}"
+
+
+Q, K, V = tinted("Q", "query"), tinted("K", "key"), tinted("V", "value")
+MULTI_HEAD = r"\mathrm{MultiHead} = \mathrm{Concat}(\mathrm{head}_1, \dots, \mathrm{head}_h)\,W_O"
+DRIFT = r"\cos(x^{(0)}, x^{(\ell)}) = x^{(0)} \cdot x^{(\ell)} / (\|x^{(0)}\| \, \|x^{(\ell)}\|)"
+
+
+def attention(scaled: bool = True, biased: bool = False, masked: bool = False) -> str:
+    scores = rf"{Q}{K}^T" + r" / \sqrt{d_k}" * scaled + " + B" * biased + " + M" * masked
+    return rf"\mathrm{{softmax}}({scores})\,{V}"
+
+
+def attention_of(record: AttentionTrace) -> str:
+    return attention(record.scaled, record.bias is not None, record.mask is not None)
+
+
+def projections(is_cross: bool) -> list[str]:
+    asking, answering = (r"X_{\mathrm{dec}}", r"X_{\mathrm{enc}}") if is_cross else ("X", "X")
+    return [f"{Q} = {asking} W_Q", f"{K} = {answering} W_K", f"{V} = {answering} W_V"]
+
+
+def residual(design: Design) -> str:
+    if design.pre_norm:
+        return r"x + \mathrm{Sublayer}(\mathrm{RMSNorm}(x))"
+    return r"\mathrm{LayerNorm}(x + \mathrm{Sublayer}(x))"
+
+
+def feed_forward(design: Design) -> str:
+    first = "x W_1" + " + b_1" * design.biases
+    if design.activation == "relu":
+        hidden = rf"\max(0, {first})"
+    else:
+        hidden = rf"\mathrm{{{_FUNCTIONS[design.activation]}}}({first})"
+    if design.gated:
+        hidden = rf"({hidden} \odot x W_{{gate}})"
+    return rf"\mathrm{{FFN}}(x) = {hidden}\,W_2" + " + b_2" * design.biases

@@ -1,0 +1,170 @@
+"""The page that sets the model beside a changed copy of itself."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from model.analysis.flow import cosines
+from model.interventions import shuffled_order
+from model.tokenizer import detokenize
+from model.trace import Trace
+from viz import runs
+from viz.examples import presets
+from viz.figures.comparison import attention_figure, saturation_figure
+from viz.figures.decoding import probability_text
+from viz.labels import shorten
+from viz.pages import equations
+from viz.pages.controls import controls, formulas, head_menu, kind_menu, layer_menu, switch, tabs
+from viz.panels import Button, Changes, Chart, Entry, Group, Panel, Text
+from viz.runs import Run
+from viz.scene import Scene
+from viz.view import INTERVENTIONS, defaults
+
+_UNDONE = defaults(*INTERVENTIONS)
+# Opening an experiment starts it, and ends the one before.
+_STARTS: dict[str, Changes] = {
+    "heads": {},
+    "positions": {"no_encoder_positions": True},
+    "order": {"no_encoder_positions": True, "shuffle": 1, "kind": "encoder"},
+    "mask": {"no_mask": True, "kind": "decoder"},
+    "scaling": {"other_scaling": True},
+    "untrained": {"untrained": 1},
+    "compare": {},
+}
+
+
+def panels(scene: Scene) -> list[Panel]:
+    view, say = scene.view, scene.say
+    before, after = _two_runs(scene)
+    # The unchanged run decides the default head, so that it stays put while switches move.
+    scene, changed = replace(scene, run=before), scene
+    preset = {**_UNDONE, **presets()[view.experiment], "experiment": view.experiment}
+    starts = {name: {**_UNDONE, **changes} for name, changes in _STARTS.items()}
+    bar = [
+        *_switches(scene),
+        kind_menu(scene),
+        layer_menu(scene),
+        head_menu(scene, with_mean=True),
+        Button(say("experiments.preset"), preset),
+    ]
+
+    beside = view.experiment in ("heads", "scaling")
+    columns = [
+        Group(
+            "column",
+            [
+                Text("label", _label(scene, run, before, is_second)),
+                Text("heading", shorten(_output(run.trace), 160)),
+                Chart(attention_figure(scene, run.trace, 7 if beside else 10), scene.place()),
+            ],
+        )
+        for is_second, run in enumerate((before, after))
+    ]
+    if view.experiment == "heads":
+        columns.insert(0, _head_switches(changed))
+    if view.experiment == "scaling":
+        figure = saturation_figure(scene.record.keys.shape[-1], say)
+        formula = formulas(equations.attention_of(after.trace.attention(view.kind)[0]))
+        columns.append(Group("aside", [formula, Chart(figure, say("experiments.simulated"))]))
+    return [
+        controls(*tabs(scene, "experiment", also=starts)),
+        controls(*bar),
+        Group("columns", columns),
+        Text("caption", _finding(scene, before, after)),
+    ]
+
+
+def _two_runs(scene: Scene) -> tuple[Run, Run]:
+    view, request = scene.view, scene.run.request
+    if view.experiment == "compare":
+        second = replace(request, text=view.second.strip() or view.text, target="", forced=())
+        return scene.run, runs.run(second) if view.second.strip() else scene.run
+    undone = defaults("shuffle") if view.experiment == "order" else _UNDONE
+    return runs.run(runs.request_for(view.changed(undone)[0])), scene.run
+
+
+def _switches(scene: Scene) -> list[Panel]:
+    view, say = scene.view, scene.say
+
+    def flip(name: str) -> Button:
+        is_inverse = name == "other_scaling" and not scene.trace.config.design.scale_scores
+        return switch(scene, name, say(f"switch.{'add_scaling' if is_inverse else name}"))
+
+    match view.experiment:
+        case "heads":
+            is_deaf = "cross" in view.off
+            others = [name for name in view.off if not name.startswith("cross")]
+            off = others if is_deaf else [*others, "cross"]
+            return [Button(say("switch.all_cross"), {"off": off}, pressed=is_deaf)]
+        case "positions":
+            return [flip("no_encoder_positions"), flip("no_decoder_positions")]
+        case "order":
+            again = Button(say("switch.shuffle"), {"shuffle": (view.shuffle or 0) + 1})
+            return [flip("no_encoder_positions"), again]
+        case "mask":
+            return [flip("no_mask")]
+        case "scaling":
+            return [flip("other_scaling")]
+        case "untrained":
+            return [Button(say("switch.untrained"), {"untrained": (view.untrained or 0) + 1})]
+        case "compare":
+            return [Entry(say("experiments.second"), "second", view.second)]
+
+
+def _head_switches(scene: Scene) -> Group:
+    say, kind, off = scene.say, scene.view.kind, scene.trace.interventions.heads_off
+    layers, heads = scene.trace.weights(kind).shape[:2]
+    cells: list[Panel] = []
+    for layer in range(layers):
+        cells.append(Text("label", say("experiments.layer_short", layer=layer + 1)))
+        for number in range(heads):
+            head = (kind, layer, number)
+            place = {"layer": layer + 1, "head": number + 1}
+            changes = {"off": sorted(map(runs.head_name, off ^ {head}))}
+            hint = say("experiments.switch_off", **place)
+            cells.append(Button(f"{number + 1}", changes, head in off, hint))
+    grid = Group("grid", cells, columns=heads + 1)
+    return Group("aside", [Text("label", say("experiments.click_heads")), grid])
+
+
+def _output(trace: Trace) -> str:
+    """Without the mask the target is fixed, so what changes is each position's first choice."""
+    if not trace.interventions.no_mask:
+        return trace.translation
+    return detokenize(prediction.candidates[0][0] for prediction in trace.predictions)
+
+
+def _label(scene: Scene, run: Run, before: Run, is_second: int) -> str:
+    say, experiment = scene.say, scene.view.experiment
+    if is_second and run is before:
+        return say("experiments.type_second" if experiment == "compare" else "experiments.same")
+    if experiment in ("compare", "order"):
+        return shorten(detokenize(run.trace.encoder.tokens), 80)
+    if not is_second:
+        return say("experiments.original")
+    if (scene.view.kind, scene.layer, scene.head) in run.trace.interventions.heads_off:
+        return say("experiments.discarded")
+    return say("experiments.first_choices" if scene.view.no_mask else "experiments.changed")
+
+
+def _finding(scene: Scene, before: Run, after: Run) -> str:
+    say, experiment = scene.say, scene.view.experiment
+    if after is before or experiment == "compare":
+        return say(f"experiments.about_{experiment}")
+    first, second = before.trace, after.trace
+    probabilities = {
+        "before": probability_text(first.log_probability),
+        "after": probability_text(runs.log_probability(after, first.predicted_tokens)),
+    }
+    sentences = [say("experiments.probability", **probabilities)]
+    if experiment == "order" and scene.view.shuffle is not None:
+        typed = first.encoder.output[shuffled_order(first.encoder.tokens, scene.view.shuffle)]
+        lowest = cosines(typed, second.encoder.output).min()
+        is_blind = scene.view.no_encoder_positions
+        sentences.append(say(f"experiments.{'blind' if is_blind else 'sees'}", cosine=lowest))
+    elif experiment == "mask" and scene.view.no_mask:
+        future = np.triu(second.weights("decoder"), k=1).sum(-1).mean()
+        sentences.append(say("experiments.future", share=future))
+    else:
+        sentences.append(say(f"experiments.about_{experiment}"))
+    return " ".join(sentences)

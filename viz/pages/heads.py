@@ -1,0 +1,39 @@
+"""The table of all heads, for finding one that is worth a look."""
+
+import numpy as np
+
+from model.analysis.roles import ROLES, entropies, role_shares
+from model.switches import KINDS
+from viz import runs
+from viz.figures.board import number
+from viz.panels import Panel, Table, Text
+from viz.scene import Scene
+
+_COLUMNS = ("kind", "layer", "head", *ROLES, "entropy", "importance")
+
+
+def panels(scene: Scene) -> list[Panel]:
+    trace, say = scene.trace, scene.say
+    falls = runs.importance(scene.run, scene.progress)
+    rows, opens = [], []
+    for order, kind in enumerate(KINDS):
+        shares, bits = role_shares([trace], kind), entropies(trace, kind)
+        for layer, head in np.ndindex(*bits.shape):
+            fall = falls[kind, layer, head]
+            roles = [float(shares[role][layer, head]) if role in shares else None for role in ROLES]
+            rows.append(
+                [
+                    (say(f"kind.{kind}"), order),
+                    (f"{layer + 1}", layer),
+                    (f"{head + 1}", head),
+                    *(("–" if share is None else f"{share:.0%}", share) for share in roles),
+                    (number(float(bits[layer, head])), float(bits[layer, head])),
+                    (number(fall, 3), fall),
+                ]
+            )
+            opens.append({"page": "attention", "kind": kind, "layer": layer + 1, "head": head + 1})
+    columns = [
+        (say(f"heads.{name}"), say.table["heads"].get(f"{name}_is", "")) for name in _COLUMNS
+    ]
+    table = Table(columns, rows, opens, sorted_by=len(columns) - 1)
+    return [table, Text("caption", say("heads.caption"))]

@@ -1,0 +1,84 @@
+/** A figure that Python laid out, in the type size and the colours of the page around it. */
+
+import { html } from "./dom.js";
+import { createSaver } from "./saving.js";
+import { colourScale, readTheme } from "./theme.js";
+
+/** @typedef {import("./theme.js").Theme} Theme */
+
+const CONFIG = { displayModeBar: false, showTips: false };
+const DESIGNED_FOR = 16; // the font size, in pixels, that Python's sizes assume
+
+/** @param {import("./stage.js").Context} context @returns {import("./stage.js").Part} */
+export function createChart(context) {
+  const plot = html("div", { class: "hs-plot" });
+  /** @type {import("./stage.js").Panel} */ let panel;
+  let paintedAt = "";
+  const saver = createSaver(context, () => ({
+    source: panel.source,
+    figure: (theme, width, height) => themed(panel.figure, theme, width, height),
+  }));
+  const element = html("div", { class: "hs-chart" }, plot, saver.element);
+
+  function paint() {
+    const { clientWidth: width, clientHeight: height } = plot;
+    if (!width || !height || paintedAt === `${width},${height}`) return;
+    paintedAt = `${width},${height}`;
+    const { data, layout } = themed(panel.figure, readTheme(element, context), width, height);
+    context.Plotly.react(plot, data, layout, CONFIG);
+    const events = /** @type {any} */ (plot);
+    events.removeAllListeners("plotly_click");
+    events.on("plotly_click", (/** @type {any} */ { points: [point] }) => {
+      const changes = point.data.meta?.opens[[point.pointNumber].flat()[0]];
+      if (changes) context.onAsk(changes);
+    });
+  }
+
+  const resizing = new ResizeObserver(paint);
+  resizing.observe(plot);
+  element.addEventListener("hs-placed", paint);
+  element.addEventListener("hs-theme", () => {
+    paintedAt = "";
+    paint();
+  });
+  return {
+    element,
+    draw(next) {
+      [panel, paintedAt] = [next, ""];
+      saver.draw();
+    },
+    destroy() {
+      resizing.disconnect();
+      context.Plotly.purge(plot);
+    },
+  };
+}
+
+/** @param {any} figure @param {Theme} theme @param {number} width @param {number} height */
+function themed(figure, theme, width, height) {
+  const { data, layout } = structuredClone(figure);
+  const font = { color: theme.ink, family: theme.family, size: theme.size };
+  const axis = {
+    gridcolor: "#8883",
+    zeroline: false,
+    ticks: "",
+    ticklabelstandoff: 3,
+    title: { font, standoff: theme.size / 2 },
+  };
+  const scale = theme.size / DESIGNED_FOR;
+  for (const side of Object.keys(layout.margin)) layout.margin[side] *= scale;
+  for (const { textfont } of data) if (textfont?.size) textfont.size *= scale;
+  layout.template = {
+    data: { heatmap: [{ colorscale: colourScale(theme), colorbar: { title: { font } } }] },
+    layout: {
+      font,
+      paper_bgcolor: theme.paper,
+      plot_bgcolor: "rgba(0,0,0,0)",
+      legend: { bgcolor: "rgba(0,0,0,0)", title: { font } },
+      hoverlabel: { bgcolor: theme.paper, font },
+      xaxis: axis,
+      yaxis: axis,
+    },
+  };
+  return { data, layout: { ...layout, width, height } };
+}

@@ -1,0 +1,136 @@
+/** The bar under a lecture's step, and the keys that a clicker or a keyboard sends. */
+
+import { html } from "./dom.js";
+
+const TYPING = "input[type=text], input[type=number], textarea";
+const PAGING = /** @type {Record<string, number>} */ ({ PageUp: -1, PageDown: 1 });
+
+/** @param {import("./stage.js").Context} context @returns {import("./stage.js").Part} */
+export function createPresenter(context) {
+  /** @type {[number, string][]} */ let route = [];
+  // Where the presenter is going, which runs ahead of the page while the server is answering.
+  let [place, awaitedSince] = [0, 0];
+
+  /** @param {() => void} action */
+  function button(action) {
+    const made = html("button", { class: "hs-button" });
+    made.addEventListener("click", action);
+    return made;
+  }
+  const buttons = {
+    previous: button(() => goTo(place - 1)),
+    next: button(() => goTo(place + 1)),
+    own_sentences: button(() => context.onAsk({ step: route[place][0], carried: false })),
+    full_screen: button(toggleFullScreen),
+    keys: button(toggleKeys),
+    leave: button(leave),
+  };
+  const steps = html("select", { class: "hs-menu" });
+  steps.addEventListener("change", () => goTo(steps.selectedIndex));
+  const sentence = html("input", { type: "text", class: "hs-entry", autocomplete: "off" });
+  const form = html("form", {}, sentence);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    sentence.blur(); // which also commits a syllable that is still being composed
+    if (sentence.value.trim()) context.onAsk({ text: sentence.value, target: "", carried: true });
+  });
+  const limits = html("p", { class: "hs-about" });
+  const keys = html("dialog", { class: "hs-keys" });
+  keys.addEventListener("click", () => keys.close());
+  const { previous, next, own_sentences, full_screen, leave: leaving } = buttons;
+  const middle = context.standalone ? [limits] : [form, own_sentences];
+  const ends = [full_screen, buttons.keys, ...(context.standalone ? [] : [leaving]), keys];
+  const element = html("nav", { class: "hs-presenter" }, previous, steps, next, ...middle, ...ends);
+
+  /** @param {number} wanted */
+  function goTo(wanted) {
+    if (wanted < 0 || wanted >= route.length) return;
+    [place, awaitedSince] = [wanted, performance.now()];
+    context.onAsk({ step: route[place][0] });
+  }
+
+  function leave() {
+    if (!context.standalone) context.onAsk({ step: null });
+  }
+
+  function toggleKeys() {
+    if (keys.open) keys.close();
+    else keys.showModal();
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const typingIn = /** @type {HTMLElement | null} */ (document.activeElement?.closest(TYPING));
+    /** @type {Record<string, (() => void) | undefined>} */
+    const actions = typingIn
+      ? { Escape: () => typingIn.blur() }
+      : {
+          "?": toggleKeys,
+          "/": () => sentence.focus(),
+          KeyF: toggleFullScreen,
+          KeyA: () =>
+            /** @type {HTMLElement?} */ (document.querySelector(".hs-hidden summary"))?.click(),
+          Home: () => goTo(0),
+          End: () => goTo(route.length - 1),
+          Escape: keys.open ? undefined : leave,
+        };
+    // Letters go by their place on the keyboard, which a Korean layout does not change.
+    const action = PAGING[event.key]
+      ? () => goTo(place + PAGING[event.key])
+      : (actions[event.key] ?? actions[event.code]);
+    if (!action) return;
+    event.preventDefault();
+    event.stopPropagation();
+    action();
+  }
+
+  // While capturing, so that no control that has the focus can keep these keys to itself.
+  addEventListener("keydown", onKey, true);
+  if (!context.standalone && navigator.userActivation?.isActive) toggleFullScreen();
+
+  return {
+    element,
+    draw(panel) {
+      const { text } = context;
+      route = panel.route;
+      const shown = route.findIndex(([number]) => number === panel.step);
+      if (shown === place || performance.now() - awaitedSince > 3000 || !awaitedSince) {
+        [place, awaitedSince] = [shown, 0];
+      }
+      for (const [name, each] of Object.entries(buttons)) each.textContent = text[name];
+      previous.ariaDisabled = `${shown === 0}`;
+      next.ariaDisabled = `${shown === route.length - 1}`;
+      own_sentences.hidden = !panel.carried;
+      steps.ariaLabel = text.step;
+      steps.replaceChildren(
+        ...route.map(([, title], at) => new Option(`${at + 1} / ${route.length} · ${title}`)),
+      );
+      steps.selectedIndex = shown;
+      sentence.placeholder = sentence.ariaLabel = text.audience;
+      if (document.activeElement !== sentence) sentence.value = panel.carried ? panel.sentence : "";
+      limits.textContent = text.standalone;
+      const rows = Object.values(context.keys).map((line) => line.split(" | "));
+      keys.ariaLabel = text.keys;
+      keys.replaceChildren(
+        html(
+          "dl",
+          {},
+          ...rows.flatMap(([key, does]) => [html("dt", {}, key), html("dd", {}, does)]),
+        ),
+      );
+    },
+    destroy() {
+      removeEventListener("keydown", onKey, true);
+      if (document.fullscreenElement) toggleFullScreen();
+    },
+  };
+}
+
+function toggleFullScreen() {
+  const root = document.documentElement;
+  const change = document.fullscreenElement
+    ? document.exitFullscreen()
+    : root.requestFullscreen?.();
+  change?.catch(() => {}); // a browser may refuse, and the step fills the window all the same
+}

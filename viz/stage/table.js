@@ -1,0 +1,65 @@
+/** A table that sorts by any column, and whose rows open something. */
+
+import { html } from "./dom.js";
+
+/** @typedef {[string, number | null]} Cell Its text, and what it sorts by. */
+
+const NAMING_COLUMNS = 3; // these sort upwards first, and have no bar behind them
+
+/**
+ * @param {import("./stage.js").Context} context @param {import("./stage.js").Panel} panel
+ * @returns {import("./stage.js").Part}
+ */
+export function createTable(context, panel) {
+  const [head, body] = [html("tr"), html("tbody")];
+  let [sortedBy, direction] = [panel.sorted_by, -1];
+
+  function drawHead() {
+    head.replaceChildren(
+      ...panel.columns.map((/** @type {string[]} */ [name, about], /** @type {number} */ at) => {
+        const button = html("button", {}, name, html("small", {}, about));
+        button.addEventListener("click", () => {
+          direction = at === sortedBy ? -direction : at < NAMING_COLUMNS ? 1 : -1;
+          sortedBy = at;
+          drawRows();
+        });
+        return html("th", { scope: "col" }, button);
+      }),
+    );
+  }
+
+  function drawRows() {
+    /** @type {Cell[][]} */ const rows = panel.rows;
+    [...head.children].forEach((cell, at) => {
+      cell.ariaSort = at !== sortedBy ? null : direction > 0 ? "ascending" : "descending";
+    });
+    const largest = rows[0].map((_, at) => Math.max(1e-9, ...rows.map((row) => row[at][1] ?? 0)));
+    const rank = (/** @type {number} */ row) =>
+      direction * (rows[row][sortedBy][1] ?? direction * 1e9);
+    const order = [...rows.keys()].sort((a, b) => rank(a) - rank(b));
+    body.replaceChildren(
+      ...order.map((index) => {
+        const cells = rows[index].map(([text, value], at) => {
+          const share = at < NAMING_COLUMNS ? 0 : Math.max(0, value ?? 0) / largest[at];
+          return html(
+            "td",
+            { style: `--share: ${share * 100}%` },
+            at ? text : html("button", {}, text),
+          );
+        });
+        const row = html("tr", {}, ...cells);
+        row.addEventListener("click", () => context.onAsk(panel.opens[index]));
+        return row;
+      }),
+    );
+  }
+
+  return {
+    element: html("div", { class: "hs-table" }, html("table", {}, html("thead", {}, head), body)),
+    draw(next) {
+      panel = next;
+      drawHead();
+      drawRows();
+    },
+  };
+}
