@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NODE_BIN := .ci/node_modules/.bin
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 run: .venv/installed
 	$(BIN)/headscope $(ARGS)
@@ -16,6 +16,17 @@ lint: .venv/installed-dev .ci/node_modules
 	$(BIN)/mypy
 	$(NODE_BIN)/biome ci --error-on-warnings --config-path=.ci viz
 	$(NODE_BIN)/tsc --checkJs --project .ci
+
+bench: .venv/installed-bench benchmarks/node_modules
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv/installed-bench: .venv/installed-dev
+	$(BIN)/python -m pip install -e '.[dev,bench]'
+	touch $@
+
+benchmarks/node_modules: benchmarks/package.json
+	npm install --prefix benchmarks --no-package-lock --ignore-scripts --no-audit --no-fund
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -14,7 +14,18 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=20_000)
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # nothing else can be reached
+]
+SCREEN = {"width": 1366, "height": 768}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 @pytest.fixture(scope="session")
@@ -33,9 +44,8 @@ def serving(tmp_path_factory):
     """Runs a command that ends with its port option, from a folder far from the code."""
 
     @contextmanager
-    def serve(*command, **environment):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+    def serve(*command, port=None, **environment):
+        port = port or free_port()
         folder = tmp_path_factory.mktemp("server")
         environment = os.environ | {"OMP_NUM_THREADS": "1"} | environment
         with (folder / "log").open("w") as log:
@@ -59,34 +69,56 @@ def serving(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def address(browser, serving):
-    with serving(Path(sys.executable).with_name("headscope"), "--no-browser", "--port") as url:
+def headscope(browser, serving):
+    command = Path(sys.executable).with_name("headscope")
+    return lambda *flags, **more: serving(command, *flags, "--no-browser", "--port", **more)
+
+
+@pytest.fixture(scope="session")
+def address(headscope):
+    with headscope() as url:
         yield url
 
 
+@pytest.fixture(scope="session")
+def usual_browser(browser):
+    """Shared, so that its cache saves each test from fetching the scripts again."""
+    return browser.new_context(viewport=SCREEN)
+
+
 @pytest.fixture
-def page(browser):
-    """Fails its test on a script error, or on a request that would leave this machine."""
-    context = browser.new_context(viewport={"width": 1366, "height": 768})
-    problems = []
+def new_page(browser, usual_browser):
+    """With options, in a browser of its own. Fails its test on a script error or a foreign host."""
+    pages, problems = [], []
 
-    def refuse(route):
-        problems.append(route.request.url)
-        route.abort()
+    def check(request):
+        if urlsplit(request.url).hostname not in ("127.0.0.1", None):
+            problems.append(request.url)
 
-    context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
-    page = context.new_page()
-    page.on("pageerror", lambda error: problems.append(error.stack))
-    yield page
-    context.close()
+    def make(**options):
+        own = {"viewport": SCREEN} | options
+        page = browser.new_page(**own) if options else usual_browser.new_page()
+        page.on("request", check)
+        page.on("pageerror", lambda error: problems.append(error.stack))
+        pages.append(page)
+        return page
+
+    yield make
+    for page in pages:
+        page.close()
     assert problems == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
 
 
 @pytest.fixture
 def visit(page, address):
     def go(**query):
         page.goto(f"{address}/?{urlencode(query)}")
-        page.wait_for_selector(".js-plotly-plot .main-svg, .refusal")
+        page.wait_for_selector(".hs-stage > *")
 
     return go
 

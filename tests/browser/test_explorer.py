@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from model.analysis.alignment import alignment_scores
+from tests.browser.charts import choose, click_at, explored, open_page
 
 TYPED = "개가 개를 보고 개가 웃었다."  # with repeated tokens
 TABS = {
@@ -15,16 +16,8 @@ TABS = {
 STEP = 1e-5  # weights travel as 16-bit numbers
 
 
-def plotted(page):
-    return np.array(page.evaluate("document.querySelector('.hs-plot').data[0].z"), dtype=float)
-
-
 def ticks(page, axis):
     return [text.strip() for text in page.locator(f".hs-plot .{axis}tick").all_text_contents()]
-
-
-def choose(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def name_of(token):
@@ -39,19 +32,19 @@ def test_it_opens_on_the_example_at_the_best_aligning_head(page, visit, ko_en, o
     visit()
     scores = alignment_scores(ko_en.model, opening)
     layer, head = np.unravel_index(scores.argmax(), scores.shape)
-    expect(page.locator(".translation")).to_have_text(opening.translation)
+    expect(page.locator(".hs-translation")).to_have_text(opening.translation)
     expect_head(page, f"Layer {layer + 1}, head {head + 1}")
-    np.testing.assert_allclose(plotted(page), opening.weights("cross")[layer, head], atol=STEP)
+    np.testing.assert_allclose(explored(page), opening.weights("cross")[layer, head], atol=STEP)
     assert "피자pizza" in [tick.replace(" ", "") for tick in ticks(page, "x")]
     expect(page.locator(".hs-thumbnails button")).to_have_count(scores.size + len(scores))
-    expect(page.locator(".hs-plot .heatmap-label")).to_have_count(plotted(page).size)
+    expect(page.locator(".hs-plot .heatmap-label")).to_have_count(explored(page).size)
 
 
 def test_a_typed_sentence_shows_its_trace_in_all_three_kinds(page, visit, type_sentence, ko_en):
     visit()
     type_sentence(TYPED)
     trace = ko_en.run(TYPED)
-    expect(page.locator(".translation")).to_have_text(trace.translation)
+    expect(page.locator(".hs-translation")).to_have_text(trace.translation)
     expect(page.locator(".hs-plot .xtick").first).to_contain_text("개")
     for kind, tab in TABS.items():
         choose(page, tab)
@@ -59,7 +52,7 @@ def test_a_typed_sentence_shows_its_trace_in_all_three_kinds(page, visit, type_s
         record = trace.attention(kind)[1]
         mask = record.mask if kind == "decoder" else False
         np.testing.assert_allclose(
-            plotted(page), np.where(mask, np.nan, record.weights[2]), atol=STEP
+            explored(page), np.where(mask, np.nan, record.weights[2]), atol=STEP
         )
         expect(page.locator(".hs-plot .js-fill")).to_have_count(int(kind == "decoder"))
 
@@ -75,7 +68,7 @@ def test_a_typed_sentence_shows_its_trace_in_all_three_kinds(page, visit, type_s
 
         choose(page, "Layer 2, mean of all heads")
         mean = np.where(mask, np.nan, record.weights.mean(0))
-        np.testing.assert_allclose(plotted(page), mean, atol=STEP)
+        np.testing.assert_allclose(explored(page), mean, atol=STEP)
 
 
 def test_switching_needs_no_server(page, address, opening):
@@ -92,7 +85,7 @@ def test_switching_needs_no_server(page, address, opening):
     choose(page, TABS["encoder"])
     for key in ("ArrowRight", "ArrowRight", "ArrowDown"):
         page.keyboard.press(key)
-    np.testing.assert_allclose(plotted(page), opening.weights("encoder")[1, 2], atol=STEP)
+    np.testing.assert_allclose(explored(page), opening.weights("encoder")[1, 2], atol=STEP)
 
 
 def test_the_chart_is_never_blank_or_rebuilt_while_the_server_follows(page, visit):
@@ -140,7 +133,7 @@ def test_the_arrow_keys_work_after_typing_and_clicking_the_picture(page, visit):
     visit(layer=1, head=1)
     page.get_by_role("textbox", name="Sentence", exact=True).press("ArrowRight")
     expect_head(page, "Layer 1, head 1")
-    page.locator(".hs-heatmap").click()
+    click_at(page, page.locator(".ytick").first)
     page.keyboard.press("ArrowLeft")
     expect_head(page, "Layer 1, mean of all heads")
 
@@ -153,10 +146,10 @@ def test_merged_words_sum_their_tokens(page, visit, opening):
     rows = [token.text for token in opening.predicted_tokens].index("ate")
     columns = [token.text for token in opening.encoder.tokens].index("오늘")
     expected = opening.weights("cross")[3, 0, :rows, :columns].sum(1).mean()
-    assert plotted(page)[0, 0] == pytest.approx(expected, abs=STEP)
+    assert explored(page)[0, 0] == pytest.approx(expected, abs=STEP)
     for tab in TABS.values():
         choose(page, tab)
-        np.testing.assert_allclose(np.nansum(plotted(page), axis=1), 1, atol=1e-4)
+        np.testing.assert_allclose(np.nansum(explored(page), axis=1), 1, atol=1e-4)
 
 
 def test_the_map_opens_each_part_and_the_choice_survives(page, visit):
@@ -167,8 +160,8 @@ def test_the_map_opens_each_part_and_the_choice_survives(page, visit):
     )
     choose(page, "Layer 3, head 7")
     choose(page, "Target + position")
-    expect(page.locator(".st-key-chart")).to_contain_text("[start]")
-    page.get_by_text("Attention", exact=True).click()
+    expect(page.locator(".hs-chart")).to_contain_text("[start]")
+    open_page(page, "Attention")
     for _ in range(2):
         expect_head(page, "Layer 3, head 7")
         expect(page.locator(".hs-main h3")).to_contain_text("masked")
@@ -186,7 +179,7 @@ def test_a_long_sentence_can_be_zoomed_to_its_labels(page, visit):
     page.wait_for_selector(".hs-plot .heatmap-label")
     shown = page.evaluate("document.querySelector('.hs-plot').layout.xaxis.tickvals")
     assert set(np.diff(shown)) == {1}
-    page.mouse.dblclick(box["x"] + 150, box["y"] + 150)
+    choose(page, "Show all")
     expect(page.locator(".hs-plot .heatmap-label")).to_have_count(0)
 
 
@@ -199,10 +192,14 @@ def test_the_colours_follow_a_change_of_theme(page, visit):
 
 
 @pytest.mark.parametrize("size", [(1366, 768), (1920, 1080)])
-def test_both_pages_fit_without_scrolling(page, visit, size):
+def test_the_pages_fit_without_scrolling(page, visit, size):
     page.set_viewport_size({"width": size[0], "height": size[1]})
-    for name in ("attention", "positions"):
-        visit(page=name)
+    visit()
+    for name in ("Attention", "Positional encoding", "Inside a layer", "Decoding", "Experiments"):
+        caption = page.locator(".hs-caption").text_content()
+        open_page(page, name)
+        if name != "Attention":
+            expect(page.locator(".hs-caption")).not_to_have_text(caption)
         main = page.get_by_test_id("stMain")
         assert main.evaluate("main => [main.scrollWidth, main.scrollHeight]") == list(size)
-        assert page.locator(".js-plotly-plot").bounding_box()["height"] > size[1] / 2
+        assert page.locator(".js-plotly-plot").first.bounding_box()["height"] > size[1] / 2

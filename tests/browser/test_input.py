@@ -1,5 +1,7 @@
 import re
+from urllib.parse import urlencode
 
+import pytest
 from playwright.sync_api import expect
 
 from viz.examples import examples
@@ -10,19 +12,35 @@ MARKUP = "<b>굵게</b> </s> ![x](y.png) $a$ &amp; 😀"
 def test_empty_and_overlong_text_get_a_message_and_lose_nothing(page, visit, type_sentence):
     visit()
     type_sentence("  ")
-    expect(page.locator(".refusal")).to_contain_text("Type a sentence")
-    for text in ("오늘 " * 300, "가" * 100_000):
+    expect(page.locator(".hs-refusal")).to_contain_text("Type a sentence")
+    for text in ("오늘 " * 300, "가" * 350_000):
         type_sentence(text)
-        expect(page.locator(".refusal")).to_contain_text("limit of 256 tokens")
+        expect(page.locator(".hs-refusal")).to_contain_text("limit of 256 tokens")
         expect(page.get_by_role("textbox", name="Sentence", exact=True)).to_have_value(text)
     type_sentence("비가 온다.")
     expect(page.locator(".hs-plot")).to_contain_text("온다")
 
 
+@pytest.mark.parametrize(
+    ("query", "box"), [({}, "Sentence"), ({"step": 1}, "Type another sentence")]
+)
+def test_enter_in_the_middle_of_a_syllable_loses_nothing(page, visit, query, box):
+    visit(**query)
+    page.get_by_role("textbox", name=box, exact=True).fill("비가 온")
+    keyboard = page.context.new_cdp_session(page)
+    keyboard.send("Input.imeSetComposition", {"text": "다", "selectionStart": 1, "selectionEnd": 1})
+    # What a Korean input method sends: its own key press, the finished syllable, then Enter.
+    own_press = {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 229}
+    keyboard.send("Input.dispatchKeyEvent", own_press)
+    keyboard.send("Input.insertText", {"text": "다"})
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile(re.escape(urlencode({"text": "비가 온다"})) + "(&|$)"))
+
+
 def test_markup_stays_text_everywhere(page, visit):
     visit(text="<b>x</b> </s> 가😀", target=MARKUP, words=1)
-    expect(page.locator(".translation")).to_have_text(MARKUP)
-    expect(page.locator(".note")).to_contain_text("does not know 😀")
+    expect(page.locator(".hs-translation")).to_have_text(MARKUP)
+    expect(page.locator(".hs-note")).to_contain_text("does not know 😀")
     keys = page.locator(".hs-plot .xtick").all_text_contents()
     for tick, typed in zip(keys, ["<b>x</b>", "</s>", "가😀", "[end]"], strict=True):
         assert tick.startswith(typed)
@@ -40,22 +58,23 @@ def test_a_target_of_ones_own_replaces_the_translation(page, visit, type_sentenc
     type_sentence("He had lunch.", "Your own translation")
     expect(page.locator(".hs-plot")).to_contain_text("had → lunch")
     type_sentence("", "Your own translation")
-    expect(page.locator(".translation")).to_have_text(opening.translation)
+    expect(page.locator(".hs-translation")).to_have_text(opening.translation)
 
 
 def test_the_script_picks_the_model_and_a_mismatch_gets_a_note(page, visit):
     visit(text="I am tired.")
-    expect(page.locator(".about")).to_contain_text("en-de")
-    expect(page.locator(".note")).to_have_count(0)
+    expect(page.locator(".hs-about")).to_contain_text("en-de")
+    expect(page.locator(".hs-note")).to_have_count(0)
     visit(text="I am tired.", model="ko-en")
-    expect(page.locator(".note")).to_contain_text("no Hangul")
+    expect(page.locator(".hs-note")).to_contain_text("no Hangul")
     visit(text="Я устал.")
-    expect(page.locator(".note")).to_contain_text("does not look like English")
+    expect(page.locator(".hs-note")).to_contain_text("does not look like English")
 
 
 def test_a_mangled_link_opens_what_it_can_and_no_folder(page, visit):
     visit(kind="encoder", layer=99, head=2, query=500, model="..", width="x")
-    expect(page.locator(".note")).to_contain_text("width, model, layer, query")
+    expect(page.locator(".hs-note")).to_contain_text("width, layer, query")
+    expect(page.locator(".hs-note")).to_contain_text("The model .. is not open")
     expect(page.locator(".hs-main h3")).to_contain_text("head 2")
 
 
@@ -64,7 +83,7 @@ def test_back_returns_to_the_previous_sentence(page, visit, type_sentence, openi
     type_sentence("비가 온다.")
     expect(page.locator(".hs-plot")).to_contain_text("온다")
     page.go_back()
-    expect(page.locator(".translation")).to_have_text(opening.translation)
+    expect(page.locator(".hs-translation")).to_have_text(opening.translation)
 
 
 def test_every_example_opens_at_its_own_picture(page, visit):
@@ -78,4 +97,4 @@ def test_every_example_opens_at_its_own_picture(page, visit):
         expect(page.locator(f".hs-tab-{view.kind}")).to_have_attribute("aria-pressed", "true")
         if view.layer:
             expect(page.locator(".hs-main h3")).to_contain_text(f"Layer {view.layer}")
-        expect(page.locator(".note")).to_have_count(0)
+        expect(page.locator(".hs-note")).to_have_count(0)

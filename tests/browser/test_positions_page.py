@@ -26,10 +26,10 @@ def test_every_picture_shows_the_typed_sentences_trace(page, visit, type_sentenc
     table, stack = trace.position_table, trace.encoder
     visit()
     type_sentence(TYPED)
-    expect(page.locator(".translation")).to_have_text(trace.translation)
+    expect(page.locator(".hs-translation")).to_have_text(trace.translation)
 
     page.get_by_text("Positional encoding", exact=True).click()
-    expect(page.locator(".st-key-chart")).to_contain_text("All 256 positions")
+    expect(page.locator(".hs-chart")).to_contain_text("All 256 positions")
     whole, own = plotted(page)
     np.testing.assert_array_equal(whole, table)
     np.testing.assert_array_equal(own, stack.positions)
@@ -45,7 +45,7 @@ def test_every_picture_shows_the_typed_sentences_trace(page, visit, type_sentenc
     np.testing.assert_allclose(plotted(page)[0], cosines, atol=1e-5)
 
     open_picture(page, "Embedding + position", "Input to the first layer")
-    expected = [stack.embeddings, stack.positions, stack.input]
+    expected = [term[:, :48] for term in (stack.embeddings, stack.positions, stack.input)]
     np.testing.assert_allclose(plotted(page), expected, atol=1e-6)
 
 

@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def expect_working_app(page, url, opening):
     page.goto(url)
-    expect(page.locator(".translation")).to_have_text(opening.translation)
+    expect(page.locator(".hs-translation")).to_have_text(opening.translation)
     expect(page.locator(".hs-plot")).to_contain_text("피자")
     expect(page.get_by_text("Deploy")).to_have_count(0)  # so our settings were found
 
@@ -36,6 +36,6 @@ def test_the_wheel_is_whole_and_offers_a_named_folder(page, serving, opening, tm
     command = [sys.executable, "-c", launch, "--model", folder, "--no-browser", "--port"]
     with serving(*command, PYTHONPATH=str(site)) as url:
         expect_working_app(page, url, opening)
-        page.get_by_role("combobox", name="Model").click()
-        page.get_by_role("option").last.click()
-        expect(page.locator(".note")).to_contain_text(f"{folder} reads English")
+        page.get_by_role("button", name="Model: auto").click()
+        page.locator("[class*=st-key-model-row]", has_text=folder).get_by_role("button").click()
+        expect(page.locator(".hs-about")).to_contain_text(folder)

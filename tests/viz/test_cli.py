@@ -5,6 +5,7 @@ import socket
 import numpy as np
 import pytest
 
+from model.tokenizer import detokenize
 from viz.cli import main
 
 OPENING = "철수는 오늘 피자를 먹었다"
@@ -15,6 +16,12 @@ def test_translate_picks_a_model_for_each_line_of_standard_input(opening, monkey
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
     assert main(["translate"]) == 0
     assert capsys.readouterr().out == f"{opening.translation}\n\nIch bin müde.\n"
+
+
+def test_beams_and_tasks_reach_the_model(t5, capsys):
+    text = "The committee postponed the controversial decision until spring."
+    assert main(["translate", text, "--model", t5.name, "--task", "ro", "--beams", "4"]) == 0
+    assert capsys.readouterr().out == detokenize(t5.translate(text, 4, "ro")) + "\n"
 
 
 def test_notes_go_to_standard_error(capsys):

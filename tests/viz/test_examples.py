@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from model.loading import choose_model
 from viz import runs
 from viz.examples import examples
 from viz.text import strings
@@ -27,7 +26,7 @@ TRANSLATIONS = {
 
 def run_of(name):
     view = examples()[name].view
-    return view, runs.run(choose_model(view.model, view.text), view.text, "")
+    return view, runs.run(runs.request_for(view))
 
 
 @pytest.mark.parametrize("name", LINKS)

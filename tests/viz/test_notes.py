@@ -25,11 +25,12 @@ def test_only_an_unfinished_output_mentions_the_cap(ko_en, opening):
     assert "length cap of 3 tokens" in notes_on_text(ko_en, source, output[:3], SAY)[0]
 
 
-def test_low_probabilities_and_a_given_target_are_mentioned(opening):
-    assert notes_on_confidence(opening, SAY) == []
-    doubtful = tuple(replace(each, probability=0.3) for each in opening.predictions)
-    [note] = notes_on_confidence(replace(opening, predictions=doubtful), SAY)
+def test_low_probabilities_and_a_given_target_are_mentioned(ko_en, opening):
+    assert notes_on_confidence(ko_en, opening, SAY) == []
+    doubtful = tuple(replace(each, log_probability=-1.204) for each in opening.predictions)
+    [note] = notes_on_confidence(ko_en, replace(opening, predictions=doubtful), SAY)
     assert "unsure" in note
     assert "0.30" in note
-    [note] = notes_on_confidence(replace(opening, target_given=True), SAY)
+    assert "opus-mt-ko-en" in note
+    [note] = notes_on_confidence(ko_en, replace(opening, target_given=True), SAY)
     assert "your translation" in note

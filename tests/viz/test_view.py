@@ -3,7 +3,24 @@ from hypothesis import strategies as st
 
 from viz.view import View
 
-values = st.sampled_from(["", "0", "1", "3", "-1", "1,2", "mean", "decoder", "waves"]) | st.text()
+values = (
+    st.sampled_from(
+        [
+            "",
+            "0",
+            "1",
+            "3",
+            "-1",
+            "1,2",
+            "mean",
+            "decoder",
+            "waves",
+            "cross.1.2,encoder",
+            "1e-3," * 18,
+        ]
+    )
+    | st.text()
+)
 
 
 def test_the_documented_link():
@@ -16,6 +33,14 @@ def test_the_documented_link():
 def test_a_mangled_link_keeps_what_it_can():
     view, dropped = View().changed({"text": "안녕", "layer": "0", "head": "x", "colour": "red"})
     assert (view, dropped) == (View(text="안녕"), ["colour", "head", "layer"])
+
+
+def test_a_change_forgets_only_what_it_makes_meaningless():
+    view = View(layer=2, query=3, key=1, prefix=(5,), off=("cross",))
+    assert view.after({"text": "비"}) == View(text="비", layer=2, off=("cross",))
+    assert view.after({"kind": "decoder"}).query == 3
+    assert view.after({"kind": "encoder"}).query is None
+    assert view.after({"text": view.text, "page": "inside"}).key == 1
 
 
 @settings(derandomize=True, deadline=None)

@@ -94,7 +94,7 @@ function levelLabels(grid, theme, cellWidth) {
   const keys = grid.keys.map(short);
   const notes = keys.map((key) => key.note.split(" ").filter(Boolean));
   const toFit = (/** @type {string[]} */ texts) =>
-    (100 * (cellWidth - 4)) / widest(theme, texts, 100);
+    (100 * (cellWidth - theme.size * 0.45)) / widest(theme, texts, 100);
   const font = Math.min(theme.size * 1.15, toFit(keys.map((key) => key.text)));
   const noteFont = Math.min(font * 0.85, toFit(notes.flat()));
   if (font < theme.size * 0.85 || noteFont < Math.max(theme.smallest - 1, theme.size * 0.66))

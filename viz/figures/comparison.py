@@ -25,7 +25,7 @@ def attention_figure(scene: Scene, trace: Trace, most_values: int = 9) -> Figure
         for name, role in (("keys", "key"), ("queries", "query"))
     )
     board.block().weights("weights", weights, record.mask, **values, **bar).axes(
-        token_axis(scene.names(record.key_tokens), keys, notes=False),
+        token_axis(scene.names(record.key_tokens), keys),
         token_axis(scene.row_names(trace), queries),
     )
     return board.figure()

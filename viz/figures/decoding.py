@@ -41,13 +41,18 @@ def alternatives(scene: Scene, step: int) -> list[tuple[Label, float, Changes]]:
 
 
 def step_figure(scene: Scene, step: int) -> Figure:
-    trace, say, board = scene.trace, scene.say, Board()
+    trace, say, board = (
+        scene.trace,
+        scene.say,
+        Board(barmode="overlay", margin={"l": 90, "r": 8, "t": 32, "b": 60}),
+    )
     own, cross = (trace.attention(kind)[scene.layer] for kind in ("decoder", "cross"))
     read = scene.names(trace.decoder.tokens)
 
     # The frame stays the same size, so that the triangle is seen to grow within it.
-    weights, written = scene.matrix(own), np.arange(len(read)) <= step
-    so_far = token_axis([name if written[at] else Label("") for at, name in enumerate(read)])
+    weights, axis = scene.matrix(own), token_axis(read)
+    written = sum(position <= step for position in axis["tickvals"])
+    so_far = {name: axis[name][:written] for name in ("tickvals", "ticktext")}
     hidden = None if own.mask is None else own.mask[: step + 1, : step + 1]
     triangle = board.block((0, 0.36), title=coloured(say("decoding.own"), "decoder"))
     frame = len(read) - 0.5
@@ -66,7 +71,10 @@ def step_figure(scene: Scene, step: int) -> Figure:
         for token, _ in prediction.candidates
     ]
     choices = board.block((0.82, 1), title=f"<b>{say('decoding.next')}</b>")
-    _bars(choices, "next", [*shares], [*candidates], colours, **clicks(opens))
+    _bars(choices, "next", [*shares], [*candidates], colours)
+    # An unlikely token's bar is too short to hit, so its whole row takes the click.
+    rows = {"x": [1.3] * len(opens), "orientation": "h", "opacity": 0, "hoverinfo": "none"}
+    choices.add("bar", name="choose", **rows, **clicks(opens))
     return board.figure()
 
 
@@ -165,7 +173,6 @@ def _bars(
     values: list[float],
     names: list[Label],
     colour: str | list[str],
-    **trace: object,
 ) -> None:
     block.add(
         "bar",
@@ -178,7 +185,6 @@ def _bars(
         textposition="outside",
         cliponaxis=False,
         hovertemplate="%{x:.3f}<extra></extra>",
-        **trace,
     )
     down = {"range": [len(values) - 0.5, -0.5], "showgrid": False}
     block.axes({"range": [0, 1.3], "showgrid": False} | BARE, token_axis(names) | down)

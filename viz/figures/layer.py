@@ -19,7 +19,8 @@ from viz.figures.board import (
 from viz.labels import Label
 from viz.scene import Scene
 
-SHOWN_UNITS = 64
+SHOWN_UNITS = 48
+_UNIT_HOVER = "%{customdata}: <b>%{z:.3f}</b><extra></extra>"
 
 
 def token_stages(scene: Scene) -> list[tuple[str, Floats]]:
@@ -64,10 +65,10 @@ def rest_figure(scene: Scene) -> Figure:
             dx=1 / width,
             y=[row - 0.38, row + 0.38],
             customdata=np.arange(width)[None],
-            hovertemplate="%{customdata}: <b>%{z:.3f}</b><extra></extra>",
+            hovertemplate=_UNIT_HOVER,
         )
         if name in ("hidden", "activated"):
-            remark = say("inside.positive", share=float((vector > 0).mean()))
+            remark = say("inside.positive", count=(vector > 0).sum())
         else:
             digits = 2 if vector.std() < 10 else 0
             mean, spread = (number(float(each), digits) for each in (vector.mean(), vector.std()))
@@ -82,16 +83,19 @@ def feed_forward_figure(scene: Scene) -> Figure:
     say, fed = scene.say, scene.trace.stack(scene.view.kind).layers[scene.layer].feed_forward
     activation = say(f"activation.{scene.trace.config.design.activation}")
     width = fed.hidden.shape[1]
-    across = {"title": {"text": say("inside.units", shown=min(SHOWN_UNITS, width), width=width)}}
-    board, limit = Board(), colour_limit(fed.hidden)
+    # Few units fire for any one sentence, so the first ones would be nearly all blank.
+    shown = np.sort(np.argsort(-fed.hidden.max(0))[:SHOWN_UNITS])
+    across = BARE | {"title": {"text": say("inside.units", shown=len(shown), width=width)}}
+    board, limit = Board(), colour_limit(fed.hidden[:, shown])
     opens = clicks([{"query": query} for query in range(len(fed.hidden))])
+    numbered = {"customdata": np.tile(shown, (len(fed.hidden), 1)), "hovertemplate": _UNIT_HOVER}
     for x, name, units, rows in (
         ((0, 0.49), "hidden", fed.hidden, token_axis(scene.row_names())),
         ((0.51, 1), "activated", fed.activated, BARE),
     ):
         block = board.block(x, title=say(f"step_name.{name}", width=width, activation=activation))
         bar = colour_bar(say("positions.value")) if name == "activated" else {}
-        block.vectors(name, units[:, :SHOWN_UNITS], limit, **opens, **bar).axes(across, rows)
+        block.vectors(name, units[:, shown], limit, **opens, **bar, **numbered).axes(across, rows)
         block.outline(palette.ROLES["query"], rows=(scene.query, scene.query))
     return board.figure()
 

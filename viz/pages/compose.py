@@ -22,6 +22,8 @@ _PAGES = {
 def compose(scene: Scene) -> list[Panel]:
     view, trace = scene.view, scene.trace
     result: list[Panel] = [Text("translation", trace.translation)]
+    if view.step and (view.page, view.part) == ("inside", "whiteboard"):  # it has no sentence
+        return inside.panels(scene)
     if view.step:  # the box with the sentence is out of sight
         result.insert(0, Text("heading", detokenize(trace.encoder.tokens)))
     if marker := _marker(scene):

@@ -77,11 +77,11 @@ def head_menu(scene: Scene, with_mean: bool = False) -> Menu:
     return Menu(say("explorer.head_axis"), options)
 
 
-def token_menu(scene: Scene, name: str, names: list[Label], also: Changes | None = None) -> Menu:
+def token_menu(scene: Scene, name: str, label: str, names: list[Label]) -> Menu:
     """For the query or the key."""
-    label, chosen = scene.say(f"explorer.focus_{name}"), getattr(scene, name)
+    chosen, held = getattr(scene, name), {"query": scene.query}
     options = [
-        Button(f"{label} {at}: {shorten(each.text, 24)}", {**(also or {}), name: at}, at == chosen)
+        Button(f"{label} {at}: {shorten(each.text, 24)}", held | {name: at}, at == chosen)
         for at, each in enumerate(names)
     ]
     return Menu(label, options)

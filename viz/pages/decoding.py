@@ -6,6 +6,7 @@ from model.beam_search import LENGTH_PENALTY, MOST_BEAMS, length_normalised
 from model.tokenizer import detokenize
 from viz import runs
 from viz.figures import decoding as figures
+from viz.figures.board import number
 from viz.labels import shorten
 from viz.pages.controls import controls, formulas, head_menu, layer_menu, tabs
 from viz.panels import Button, Chart, Chip, Entry, Group, Menu, Panel, Play, Text
@@ -75,8 +76,8 @@ def _beams(scene: Scene) -> list[Panel]:
     caption = say(
         "decoding.caption_same" if found == greedy.translation else "decoding.caption_other",
         found=shorten(found, 200),
-        score=best.score,
-        greedy=length_normalised(greedy.log_probability, len(greedy.predictions)),
+        score=number(best.score),
+        greedy=number(length_normalised(greedy.log_probability, len(greedy.predictions))),
     )
     return [
         controls(*tabs(scene, "decoding"), Menu(say("decoding.beams"), options)),

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from model.analysis.flow import cosines
-from model.interventions import shuffled_order
+from model.interventions import heads_of, shuffled_order
 from model.tokenizer import detokenize
 from model.trace import Trace
 from viz import runs
@@ -37,7 +37,9 @@ def panels(scene: Scene) -> list[Panel]:
     view, say = scene.view, scene.say
     before, after = _two_runs(scene)
     # The unchanged run decides the default head, so that it stays put while switches move.
-    scene, changed = replace(scene, run=before), scene
+    plain = replace(scene, run=runs.run(runs.request_for(view.changed(_UNDONE)[0])))
+    place = {"layer": plain.layer + 1, "head": "mean" if view.head == "mean" else plain.head + 1}
+    scene, changed = replace(scene, run=before, view=view.after(place)), scene
     preset = {**_UNDONE, **presets()[view.experiment], "experiment": view.experiment}
     starts = {name: {**_UNDONE, **changes} for name, changes in _STARTS.items()}
     bar = [
@@ -45,7 +47,7 @@ def panels(scene: Scene) -> list[Panel]:
         kind_menu(scene),
         layer_menu(scene),
         head_menu(scene, with_mean=True),
-        Button(say("experiments.preset"), preset),
+        *([] if view.step else [Button(say("experiments.preset"), preset)]),
     ]
 
     beside = view.experiment in ("heads", "scaling")
@@ -55,7 +57,7 @@ def panels(scene: Scene) -> list[Panel]:
             [
                 Text("label", _label(scene, run, before, is_second)),
                 Text("heading", shorten(_output(run.trace), 160)),
-                Chart(attention_figure(scene, run.trace, 7 if beside else 10), scene.place()),
+                Chart(attention_figure(scene, run.trace, 8 if beside else 10), scene.place()),
             ],
         )
         for is_second, run in enumerate((before, after))
@@ -165,6 +167,10 @@ def _finding(scene: Scene, before: Run, after: Run) -> str:
     elif experiment == "mask" and scene.view.no_mask:
         future = np.triu(second.weights("decoder"), k=1).sum(-1).mean()
         sentences.append(say("experiments.future", share=future))
-    else:
+    elif experiment == "heads" and second.interventions.heads_off >= {
+        *heads_of(second.config, "cross")
+    }:
+        sentences.append(say("experiments.deaf"))
+    elif experiment != "heads" or len(second.interventions.heads_off) == 1:
         sentences.append(say(f"experiments.about_{experiment}"))
     return " ".join(sentences)

@@ -16,7 +16,7 @@ from viz.pages.controls import (
     tabs,
     token_menu,
 )
-from viz.panels import Button, Chart, Numbers, Panel, Text
+from viz.panels import Button, Chart, Menu, Numbers, Panel, Text
 from viz.scene import Scene
 from viz.view import defaults
 
@@ -31,11 +31,12 @@ def panels(scene: Scene) -> list[Panel]:
     facts: dict[str, object] = {"query": rows[scene.query].text, "key": keys[scene.key].text}
     caption, place = f"caption_{view.part}", scene.place(one_head=True)
     menus: list[Panel] = [kind_menu(scene), layer_menu(scene), head_menu(scene)]
+    menus.append(token_menu(scene, "query", say("explorer.focus_query"), rows))
     if view.part in ("rest", "feed_forward", "drift"):
         name = say(f"map.{'encoder' if view.kind == 'encoder' else 'decoder'}")
         place = f"{scene.trace.model} · {name} · {say('inside.layer', layer=scene.layer + 1)}"
-        menus = menus[: 1 if view.part == "drift" else 2]
-    menus.append(token_menu(scene, "query", rows))
+        menus = [_stack_menu(scene), *([] if view.part == "drift" else [layer_menu(scene)])]
+        menus.append(token_menu(scene, "query", say("inside.token"), rows))
     match view.part:
         case "projections":
             figure = arithmetic.projections_figure(scene)
@@ -44,7 +45,7 @@ def panels(scene: Scene) -> list[Panel]:
         case "cell":
             figure = arithmetic.cell_figure(scene)
             latex = [equations.attention_of(record), *_worked_numbers(scene)]
-            menus.append(token_menu(scene, "key", keys, {"query": scene.query}))
+            menus.append(token_menu(scene, "key", say("explorer.focus_key"), keys))
             weights, shown = record.weights[scene.head, scene.query], arithmetic.shown_keys(scene)
             facts |= {"weight": weights[scene.key], "shown": len(shown), "count": len(keys)}
             facts |= {"total": weights[shown].sum()}
@@ -57,21 +58,33 @@ def panels(scene: Scene) -> list[Panel]:
             caption += "_pre_norm" * design.pre_norm
         case "feed_forward":
             figure, latex = layer.feed_forward_figure(scene), [equations.feed_forward(design)]
-            facts["share"] = (stack.layers[scene.layer].feed_forward.hidden[scene.query] > 0).mean()
+            units = stack.layers[scene.layer].feed_forward.hidden[scene.query]
+            facts |= {"count": (units > 0).sum(), "width": len(units)}
         case "drift":
             figure, latex = layer.drift_figure(scene), [equations.DRIFT]
             place = place.rpartition(" · ")[0]
             last = drift(stack)[:, -1]
             facts |= {"own": last[scene.query], "mean": last.mean(), "layers": len(stack.layers)}
-    if view.step:  # a click on a cell leads here, and the pages' bar is hidden
-        menus.append(Button(say("page.attention"), {"page": "attention"}))
+    sentences = [say(f"inside.{caption}", **facts)]
+    if view.head == "mean" and view.part == "cell":
+        sentences.insert(0, say("inside.not_the_mean", head=scene.head + 1))
     return [
         controls(*tabs(scene, "part")),
         controls(*menus),
         formulas(*latex),
         Chart(figure, place),
-        Text("caption", say(f"inside.{caption}", **facts)),
+        Text("caption", " ".join(sentences)),
     ]
+
+
+def _stack_menu(scene: Scene) -> Menu:
+    options = [
+        Button(
+            scene.say(f"map.{name}"), {"kind": name}, stack is scene.trace.stack(scene.view.kind)
+        )
+        for name, stack in (("encoder", scene.trace.encoder), ("decoder", scene.trace.decoder))
+    ]
+    return Menu(scene.say("inside.stack"), options)
 
 
 def _worked_numbers(scene: Scene) -> list[str]:

@@ -39,6 +39,8 @@ def around_step(view: View, lecture: Lecture, page: list[Panel], say: Strings) -
     step = lecture.steps[view.step - 1]
     words: list[Panel] = [Text("title", step.title)]
     words += [Formula(step.formula)] if step.formula else []
+    if view.page != step.view.page:  # a click on a cell, the map or a row has led away
+        words.append(Button(say("lecture.back"), {"step": view.step}))
     words += [Text("prose", step.note)] if step.note else []
     words += [Text("label", say("lecture.try", task=step.to_try))] if step.to_try else []
     words += [Hidden(say("lecture.answer"), step.answer)] if step.answer else []

@@ -76,7 +76,7 @@ function themed(figure, theme, width, height) {
       plot_bgcolor: "rgba(0,0,0,0)",
       legend: { bgcolor: "rgba(0,0,0,0)", title: { font } },
       hoverlabel: { bgcolor: theme.paper, font },
-      xaxis: axis,
+      xaxis: { ...axis, autotickangles: [0, -45] },
       yaxis: axis,
     },
   };

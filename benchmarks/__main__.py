@@ -1,0 +1,27 @@
+"""Runs the chosen parts, and prints each figure as it is measured."""
+
+import argparse
+import os
+import platform
+
+from benchmarks import crowd, inference, interaction, peer
+
+PARTS = {
+    "start": interaction.starting,
+    "interaction": interaction.using,
+    "lengths": interaction.lengths,
+    "inference": inference.against_transformers,
+    "bertviz": peer.against_bertviz,
+    "crowd": crowd.all_at_once,
+    "memory": crowd.memory,
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all")
+chosen = parser.parse_args().parts or list(PARTS)
+if unknown := set(chosen) - PARTS.keys():
+    parser.error(f"there is no part {min(unknown)}")
+print(f"{platform.platform()}, {os.cpu_count()} cores\n\n| Measure | Result |\n|---|---|")
+for name in chosen:
+    for measure, result in PARTS[name]():
+        print(f"| {measure} | {result} |", flush=True)

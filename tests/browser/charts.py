@@ -1,0 +1,45 @@
+"""Reading what the browser drew."""
+
+import numpy as np
+
+
+def drawn(page, name, field="z", chart=0):
+    """One named trace, after Plotly has decoded the figure's arrays."""
+    values = (
+        page.locator(".hs-chart .js-plotly-plot")
+        .nth(chart)
+        .evaluate(
+            """(plot, [name, field]) => Array.from(
+            plot._fullData.find(trace => trace.name === name)[field],
+            row => row.length ? Array.from(row) : row)""",
+            [name, field],
+        )
+    )
+    return np.array(values, dtype=float)
+
+
+def explored(page):
+    return np.array(page.evaluate("document.querySelector('.hs-plot').data[0].z"), dtype=float)
+
+
+def choose(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def open_page(page, name):
+    page.locator(".st-key-control-page").get_by_text(name, exact=True).click()
+
+
+def click_at(page, locator, across=0.5, down=0.5):
+    """Plotly covers its charts with a layer of its own, which Playwright will not click through."""
+    box = locator.bounding_box()
+    page.mouse.move(box["x"] + box["width"] * across, box["y"] + box["height"] * down)
+    page.wait_for_timeout(80)  # Plotly clicks what it last hovered, and throttles hovering
+    page.mouse.down()
+    page.mouse.up()
+
+
+def download(page, button):
+    with page.expect_download() as waiting:
+        page.get_by_role("button", name=button).first.click()
+    return waiting.value.path().read_bytes()

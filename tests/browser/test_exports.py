@@ -1,0 +1,78 @@
+import struct
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.charts import choose, download, explored
+from viz.cli import main
+from viz.lecture import Lecture, Step, lesson
+from viz.view import View
+
+MARKUP = "</script><b>굵게</b> <!--"
+
+
+@pytest.fixture
+def open_file(page):
+    """With every request blocked, and none made."""
+    requests = []
+
+    def go(file):
+        page.route(
+            lambda url: url != file.as_uri(),
+            lambda route: requests.append(route.request.url) or route.abort(),
+        )
+        page.goto(file.as_uri())
+
+    yield go
+    assert requests == []
+
+
+def test_a_sentence_from_the_app_works_from_disk(page, visit, open_file, tmp_path, opening):
+    visit(layer=2, head=3)
+    choose(page, "Export")
+    assert "피자" in download(page, "spreadsheet").decode("utf-8-sig")
+    (tmp_path / "a.html").write_bytes(download(page, "one web page"))
+
+    open_file(tmp_path / "a.html")
+    choose(page, "Encoder self-attention")
+    page.keyboard.press("ArrowRight")
+    np.testing.assert_allclose(explored(page), opening.weights("encoder")[1, 3], atol=1e-4)
+    expect(page.locator(".hs-presenter")).to_contain_text("need the running Headscope app")
+    page.keyboard.press("PageDown")
+    expect(page.locator(".hs-chart")).to_contain_text("All 256 positions")
+    expect(page.locator(".hs-formulas")).to_contain_text("sin")
+    assert download(page, "Save as PNG").startswith(b"\x89PNG")
+
+
+def test_the_whole_lesson_is_small_and_every_step_is_drawn(page, open_file, tmp_path):
+    file = tmp_path / "lesson.html"
+    assert main(["export", "--lecture", "lesson", "--language", "ko", "-o", str(file)]) == 0
+    assert file.stat().st_size < 8e6
+    open_file(file)
+    for step in lesson("ko").steps:
+        expect(page.locator(".hs-title")).to_have_text(step.title)
+        expect(page.locator(".main-svg, .hs-column .hs-map, table").first).to_be_visible()
+        page.keyboard.press("PageDown")
+
+
+def test_markup_in_an_exported_lecture_stays_text(page, open_file, tmp_path):
+    formula = r"\href{javascript:alert(1)}{x} \text{<img src=x>}"
+    step = Step(title=MARKUP, note=MARKUP, formula=formula, view=View(text=MARKUP, words=True))
+    source, file = tmp_path / "a.toml", tmp_path / "a.html"
+    source.write_text(Lecture(title=MARKUP, step=[step]).to_toml(), encoding="utf-8")
+    assert main(["export", "--lecture", str(source), "-o", str(file)]) == 0
+    open_file(file)
+    expect(page.locator(".hs-title, .hs-prose, .hs-heading")).to_have_text([MARKUP] * 3)
+    expect(page).to_have_title(MARKUP)
+    expect(page.locator(".hs-slide").locator("img, [href]")).to_have_count(0)
+
+
+@pytest.mark.parametrize("name", ["attention", "inside"])
+def test_a_chart_is_saved_with_its_labels_and_its_source(page, visit, name):
+    visit(page=name, layer=2, head=3)
+    words = "".join(ElementTree.fromstring(download(page, "Save as SVG")).itertext())
+    assert "ko-en · Encoder-decoder attention · Layer 2, head 3" in words
+    assert "피자" in words
+    assert struct.unpack(">II", download(page, "Save as PNG")[16:24]) == (2400, 1350)

@@ -1,0 +1,49 @@
+import pytest
+
+from viz.pages.compose import compose
+from viz.panels import Chart, Group, Text
+from viz.scene import Scene, resolve
+from viz.text import strings
+from viz.view import View
+
+
+class Shown:
+    """What a View puts on screen."""
+
+    def __init__(self, language="en", **fields):
+        view, run, dropped = resolve(View(**fields))
+        assert dropped == []
+        self.scene = Scene(view, run, strings(language))
+        self.trace = run.trace
+        self.panels = compose(self.scene)
+
+    def find(self, kind, panels=None):
+        for panel in self.panels if panels is None else panels:
+            if isinstance(panel, Group):
+                yield from self.find(kind, panel.children)
+            elif isinstance(panel, kind):
+                yield panel
+
+    def traces(self, name=None):
+        figures = [chart.figure for chart in self.find(Chart)]
+        return [each for figure in figures for each in figure.data if name in (None, each.name)]
+
+    def cells(self, name):
+        [trace] = self.traces(name)
+        return trace.z.astype(float)
+
+    def texts(self, style):
+        return [text.text for text in self.find(Text) if text.style == style]
+
+
+@pytest.fixture
+def show():
+    return Shown
+
+
+@pytest.fixture(params=["en-de", "google-t5/t5-small", "google/flan-t5-small"])
+def family(request, published):
+    """The name of one model of each design."""
+    if "/" in request.param:
+        published(request.param)
+    return request.param

@@ -1,0 +1,69 @@
+"""Each preset shows the effect that it is there for."""
+
+import re
+
+import numpy as np
+import pytest
+
+from viz.examples import presets
+
+
+@pytest.fixture
+def preset(show):
+    return lambda name, **more: show(page="experiments", experiment=name, **presets()[name] | more)
+
+
+def probabilities(shown):
+    pair = re.search(r"from (\S+) to (\S+)\.( |$)", shown.texts("caption")[0]).group(1, 2)
+    return [0 if "×" in text else float(text) for text in pair]
+
+
+def test_without_encoder_decoder_attention_the_translation_is_lost(preset):
+    shown = preset("heads")
+    original, changed = shown.texts("heading")
+    assert "pizza" in original
+    assert "pizza" not in changed
+    assert probabilities(shown)[1] == 0
+
+
+def test_without_positions_the_roles_swap(preset):
+    original, changed = preset("positions").texts("heading")
+    assert original.index("Hund") < original.index("Mann")
+    assert changed.index("Hund") > changed.index("Mann")
+
+
+def test_the_shuffle_goes_unnoticed_only_without_positions(preset):
+    blind, seeing = preset("order"), preset("order", no_encoder_positions=False)
+    assert len(set(blind.texts("heading"))) == 1
+    assert "cosine 1.000" in blind.texts("caption")[0]
+    assert "cosine 0." in seeing.texts("caption")[0]
+
+
+def test_without_the_mask_weight_falls_on_the_future(preset):
+    masked, unmasked = (trace.z for trace in preset("mask").traces("weights"))
+    assert np.isnan(masked[np.triu_indices_from(masked, 1)]).all()
+    assert np.triu(unmasked, 1).sum(1).mean() > 0.15
+
+
+def test_without_scaling_the_map_is_sharper(preset):
+    scaled, unscaled = (trace.z.max(1).mean() for trace in preset("scaling").traces("weights"))
+    assert unscaled > scaled + 0.2
+
+
+def test_untrained_weights_show_no_alignment(preset):
+    trained, random = (trace.z.max(1).mean() for trace in preset("untrained").traces("weights"))
+    assert trained > 0.7 > 0.4 > random
+
+
+def test_two_word_orders_are_compared_in_one_head(preset):
+    shown = preset("compare")
+    assert shown.texts("heading") == ["The dog chased the cat."] * 2
+    first, second = (trace.z.argmax(1).tolist() for trace in shown.traces("weights"))
+    assert first != second
+
+
+def test_the_probability_shown_is_the_original_translations(show, opening):
+    changes = {"off": ["cross.4.1", "cross.4.2", "encoder.1.1"]}
+    forced = show(target=opening.translation, **changes).trace
+    expected = np.exp([opening.log_probability, forced.log_probability])
+    assert probabilities(show(page="experiments", **changes)) == pytest.approx(expected, abs=0.01)

@@ -1,0 +1,105 @@
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from model.errors import InputError
+from viz.lecture import Lecture, Step, lesson, read_lecture
+from viz.text import strings
+from viz.view import View
+
+STORED = (Path(__file__).with_name("lectures") / "format-1.toml").read_text(encoding="utf-8")
+LECTURE = read_lecture(STORED.encode(), "a.toml")
+seeded = settings(derandomize=True, deadline=None)
+
+
+def test_a_file_of_format_1_opens_whole():
+    first, second = LECTURE.steps
+    assert LECTURE.title == "어텐션 강의"
+    assert (first.title, first.core, first.formula) == ("Alignment", True, r"\sqrt{d_k}")
+    assert (first.to_try, first.answer) == ("Press →.", "피자")
+    assert first.note == "Two lines,\nwith <b>markup</b>."
+    assert first.view == View(text="나는 피자를 먹었다", layer=2, head="mean")
+    assert (second.view.off, second.view.untrained) == (("cross.1.2", "encoder"), 3)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp949"])
+def test_a_file_opens_as_windows_saves_it(encoding):
+    assert read_lecture(STORED.replace("\n", "\r\n").encode(encoding), "a.toml") == LECTURE
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("layer = 2", "layer = 0", "Step 1: “view.layer” cannot be 0"),
+        ('head = "mean"', 'head = "x"', "Step 1: “view.head” cannot be 'x'"),
+        ("untrained", "untraned", "Step 2: there is no field “view.untraned”"),
+        ("answer =", "anwser =", "Step 1: there is no field “anwser”"),
+        (r"\sqrt{d_k}", r"\frac{1}{", "Step 1: “formula”"),
+        ("Alignment", "x" * 201, "Step 1: “title” is longer than 200"),
+        ('"experiments"', '"lecture"', "Step 2: “view”"),
+        ("format = 1\n", "", "must begin with the line format = 1"),
+        ("format = 1\n", "format = 2\n", "needs a newer Headscope"),
+        ("core = true", "core = ", "not valid TOML: .*line 7"),
+        ('[[step]]\ntitle = "헤드', "[[step]]\n" * 100 + 'title = "', "at most 100 steps"),
+        ("# A", "#" * 10**6, "larger than the limit of 1 MB"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_a_wrong_file_names_the_step_and_the_field(old, new, message):
+    with pytest.raises(InputError) as refusal:
+        read_lecture(STORED.replace(old, new).encode(), "a.toml")
+    with pytest.raises(ValueError, match=message):
+        raise ValueError(strings("en").refusal(refusal.value))
+    assert strings("ko").refusal(refusal.value) != strings("en").refusal(refusal.value)
+
+
+words = st.text(max_size=30)
+views = st.builds(View, text=words, layer=st.none() | st.integers(1, 9), words=st.booleans())
+steps = st.builds(Step, title=words, note=words, core=st.booleans(), view=views)
+
+
+@seeded
+@given(words, st.lists(steps, max_size=4))
+def test_any_lecture_survives_being_saved(title, steps):
+    lecture = Lecture(title=title, step=steps)
+    assert read_lecture(lecture.to_toml().encode(), "a.toml") == lecture
+
+
+@seeded
+@given(st.integers(0, len(STORED)), st.integers(0, 20), st.binary(max_size=4))
+def test_a_damaged_file_opens_or_is_refused_but_never_crashes(start, length, junk):
+    data = STORED.encode()
+    with suppress(InputError):
+        assert len(read_lecture(data[:start] + junk + data[start + length :], "a").steps) <= 2
+
+
+def test_steps_move_and_go():
+    def titles(command, number):
+        return [step.title for step in LECTURE.edited({"command": command, "number": number}).steps]
+
+    assert titles("up", 2) == titles("down", 1) == ["헤드 끄기", "Alignment"]
+    assert titles("up", 1) == titles("down", 2) == titles("remove", 3) == ["Alignment", "헤드 끄기"]
+    assert titles("remove", 1) == ["헤드 끄기"]
+
+
+def test_a_typed_sentence_is_carried_into_each_step():
+    view = LECTURE.view_of(2, View(text="비가 온다", carried=True, step=1, language="ko"))
+    assert (view.text, view.step, view.language, view.untrained) == ("비가 온다", 2, "ko", 3)
+
+
+def test_the_lesson_has_one_plan_in_both_languages():
+    english, korean = lesson("en").steps, lesson("ko").steps
+    for steps in (english, korean):
+        assert sum(step.core for step in steps) == 10
+        assert [bool(step.answer) for step in steps[-6:]] == [False] + [True] * 5
+        assert all(step.title and step.note and step.to_try for step in steps[:-5])
+    assert [(s.core, s.view.page) for s in english] == [(s.core, s.view.page) for s in korean]
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_no_step_of_the_lesson_asks_for_what_its_run_lacks(show, language):
+    for step in lesson(language).steps:
+        assert show(**dict(step.view) | {"language": language}).texts("translation")

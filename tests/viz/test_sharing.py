@@ -1,0 +1,41 @@
+"""What visitors share is bounded."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from viz import models, queueing, runs
+
+
+def test_a_full_lane_says_busy_and_holds_up_no_short_sentence(monkeypatch):
+    monkeypatch.setattr(queueing, "SLOW", queueing.Lane(places=1, threads=1))
+    started, release = threading.Event(), threading.Event()
+    long, short = runs.Request("ko-en", "오늘 " * 60, "Today."), runs.Request("ko-en", "눈이 온다")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(queueing.SLOW.run, lambda: started.set() or release.wait(60))
+        started.wait()
+        try:
+            with pytest.raises(queueing.BusyError):
+                runs.run(long)
+            assert runs.run(short).trace.translation
+        finally:
+            release.set()
+    assert runs.run(long).trace.translation == "Today."
+
+
+def test_endless_seeds_keep_few_models_in_memory():
+    trained = models.translator("en-de")
+    for seed in range(6):
+        models.translator("en-de", seed)
+    assert sum(seed is not None for _, seed in models._loaded) == 3
+    assert models.translator("en-de") is trained
+
+
+def test_a_link_may_name_a_downloaded_model_only_when_nobody_else_is_served(monkeypatch, t5):
+    monkeypatch.setattr(models, "has_visitors", lambda: False)
+    assert models.may_open(t5.name)
+    assert not any(map(models.may_open, ["not/downloaded", ".", "checkpoints/ko-en", "\0"]))
+    monkeypatch.setattr(models, "has_visitors", lambda: True)
+    assert not models.may_open(t5.name)
+    assert models.may_open("ko-en")
