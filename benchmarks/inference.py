@@ -5,7 +5,7 @@ from statistics import median
 from typing import Any
 
 import torch
-from transformers import AutoModelForSeq2SeqLM
+from transformers import AutoModelForSeq2SeqLM, logging
 
 from benchmarks.harness import T5, Figures, fetch_t5, sentences
 from model.decoding import length_cap
@@ -15,6 +15,7 @@ from model.translator import Translator
 
 
 def reference(name: str) -> Any:
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     return AutoModelForSeq2SeqLM.from_pretrained(name, attn_implementation="eager", dtype="float32")
 
 

@@ -15,11 +15,11 @@ class BusyError(Exception):
 
 
 class Lane:
-    """One worker, first come first served."""
+    """First come, first served."""
 
-    def __init__(self, places: int, threads: int) -> None:
+    def __init__(self, places: int, threads: int, workers: int = 1) -> None:
         self._places = threading.BoundedSemaphore(places)
-        self._worker = ThreadPoolExecutor(1, initializer=_use_threads, initargs=(threads,))
+        self._worker = ThreadPoolExecutor(workers, initializer=_use_threads, initargs=(threads,))
 
     def run(self, work: Callable[[], Result]) -> Result:
         if not self._places.acquire(blocking=False):
@@ -37,6 +37,6 @@ def _use_threads(count: int) -> None:
 
 _CORES = torch.get_num_threads()
 # The bundled models' matrices are too small to gain from a second thread.
-QUICK = Lane(places=64, threads=1)
+QUICK = Lane(places=64, threads=1, workers=2)
 LARGE = Lane(places=32, threads=_CORES)  # short sentences in a full-size model
 SLOW = Lane(places=8, threads=max(1, _CORES - 1))  # long sentences, and sweeps a batch at a time

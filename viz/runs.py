@@ -62,6 +62,7 @@ def head_name(head: Head) -> str:
     return f"{kind}.{layer + 1}.{number + 1}"
 
 
+@lru_cache(maxsize=16)
 def heads_by_name(config: Config) -> dict[str, list[Head]]:
     whole: dict[str, list[Head]] = {kind: heads_of(config, kind) for kind in KINDS}
     return whole | {head_name(head): [head] for heads in whole.values() for head in heads}

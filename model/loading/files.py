@@ -69,4 +69,7 @@ def fill(model: Transformer, stored_as: Callable[[str], Tensor]) -> Transformer:
             raise ValueError(f"the weights of {name} do not have the shape in config.json")
         if not tensor.copy_(stored).isfinite().all():
             raise ValueError(f"the weights of {name} are not all numbers")
+        if tensor.dim() == 2:
+            # Kept column by column, a matrix multiplies one token's vector up to twice as fast.
+            tensor.data = tensor.T.contiguous().T
     return model

@@ -19,6 +19,7 @@ def drawn(page, name, field="z", chart=0):
 
 
 def explored(page):
+    page.wait_for_selector(".hs-heatmap[aria-busy=false]")
     return np.array(page.evaluate("document.querySelector('.hs-plot').data[0].z"), dtype=float)
 
 

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from model.analysis.alignment import alignment_scores
 from tests.browser.charts import choose, click_at, explored, open_page
+from viz.palette import WEIGHTS
 
 TYPED = "개가 개를 보고 개가 웃었다."  # with repeated tokens
 TABS = {
@@ -37,7 +38,8 @@ def test_it_opens_on_the_example_at_the_best_aligning_head(page, visit, ko_en, o
     np.testing.assert_allclose(explored(page), opening.weights("cross")[layer, head], atol=STEP)
     assert "피자pizza" in [tick.replace(" ", "") for tick in ticks(page, "x")]
     expect(page.locator(".hs-thumbnails button")).to_have_count(scores.size + len(scores))
-    expect(page.locator(".hs-plot .heatmap-label")).to_have_count(explored(page).size)
+    values = " ".join(f"{weight:.2f}" for weight in explored(page).ravel())
+    expect(page.locator(".hs-values")).to_have_text(values)
 
 
 def test_a_typed_sentence_shows_its_trace_in_all_three_kinds(page, visit, type_sentence, ko_en):
@@ -86,6 +88,24 @@ def test_switching_needs_no_server(page, address, opening):
     for key in ("ArrowRight", "ArrowRight", "ArrowDown"):
         page.keyboard.press(key)
     np.testing.assert_allclose(explored(page), opening.weights("encoder")[1, 2], atol=STEP)
+
+
+def test_the_first_frame_of_another_head_has_its_colours(page, visit, opening):
+    visit(layer=4, head=1)
+    weights = opening.weights("cross")[3, 1]
+    reds = page.evaluate(
+        """([rows, columns]) => {
+            document.querySelector('[data-head="4/2"]').click();
+            const canvas = document.querySelector(".hs-values"), pen = canvas.getContext("2d");
+            return Array.from({length: rows * columns}, (_, at) => pen.getImageData(
+                (at % columns + 0.1) * canvas.width / columns,
+                (Math.floor(at / columns) + 0.1) * canvas.height / rows, 1, 1).data[0]);
+        }""",
+        weights.shape,
+    )
+    stops = [int(colour[1:3], 16) for colour in WEIGHTS["light"]]
+    expected = np.interp(weights.ravel(), np.linspace(0, 1, len(stops)), stops)
+    np.testing.assert_allclose(reds, expected, atol=2)
 
 
 def test_the_chart_is_never_blank_or_rebuilt_while_the_server_follows(page, visit):
@@ -176,11 +196,11 @@ def test_a_long_sentence_can_be_zoomed_to_its_labels(page, visit):
     page.mouse.down()
     page.mouse.move(box["x"] + 135, box["y"] + 135, steps=4)
     page.mouse.up()
-    page.wait_for_selector(".hs-plot .heatmap-label")
+    expect(page.locator(".hs-values")).to_contain_text("0.0")
     shown = page.evaluate("document.querySelector('.hs-plot').layout.xaxis.tickvals")
     assert set(np.diff(shown)) == {1}
     choose(page, "Show all")
-    expect(page.locator(".hs-plot .heatmap-label")).to_have_count(0)
+    expect(page.locator(".hs-values")).to_be_empty()
 
 
 def test_the_colours_follow_a_change_of_theme(page, visit):

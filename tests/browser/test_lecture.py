@@ -103,7 +103,7 @@ def test_labels_are_20_pixels_for_12_tokens_on_a_projector(page, visit, en_de):
     for fields in ({"kind": "cross"}, {"page": "inside"}):
         visit(step=1, text=text, **fields)
         sizes = page.locator(".hs-plot text").evaluate_all(LABELS)
-        assert len(sizes) > 24
+        assert len(sizes) > 20
         assert min(sizes) >= 20
         expect(page.locator(".hs-plot").get_by_text("yesterday").first).to_be_visible()
 

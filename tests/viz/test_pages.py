@@ -2,8 +2,9 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from plotly.graph_objects import Figure
 
-from viz.panels import Explorer, Table
+from viz.panels import Chart, Explorer, Table
 from viz.stage.packing import pack
 from viz.view import View
 
@@ -33,6 +34,8 @@ def assert_every_picture_is_drawn(show, **fields):
     for picture in PICTURES:
         shown = show(**picture, **fields)
         assert len(pack(shown.panels, shown.scene.say)) > 2000  # which refuses NaN and infinity
+        for chart in shown.find(Chart):
+            Figure(chart.figure.to_dict())  # which refuses an option that Plotly lacks
 
 
 def test_every_picture_of_every_family(show, family):

@@ -59,6 +59,7 @@ export function fitAxes(grid, theme, inView, width, height) {
   return {
     cellWidth,
     cellHeight,
+    gap: Math.min(cellWidth, cellHeight) > 10 ? 1 : 0,
     titleGap: { left: left - titleRoom * 0.8, top: columns.room },
     margin: { l: left + spare, r: right + spare, t: top, b: height - top - cellHeight * rowCount },
     rowTicks: ticks(rows, inView.rows, cellHeight),

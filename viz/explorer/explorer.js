@@ -3,7 +3,8 @@
 import { fill, html } from "../stage/dom.js";
 import { readTheme } from "../stage/theme.js";
 import { caption } from "./caption.js";
-import { gridOf, headsOf, largestAt, matrixOf, rowAt, tellingRow, unpack } from "./data.js";
+import { gridOf, headsOf, KINDS, largestAt, matrixOf, rowAt, tellingRow, unpack } from "./data.js";
+import { zoomable } from "./figure.js";
 import { createFocus } from "./focus.js";
 import { createHeatmap } from "./heatmap.js";
 import { createMap } from "./map.js";
@@ -24,6 +25,7 @@ import { createThumbnails, headTitle, roleOf } from "./thumbnails.js";
 
 /** @type {Record<string, number[]>} Steps in layer and in head. */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const PAUSE = 250; // milliseconds
 const USES_ARROWS =
   "input:not([type=checkbox]), textarea, select, [role=menu], [role=listbox], [role=radiogroup], [role=dialog]";
 
@@ -33,12 +35,15 @@ export function createExplorer(context) {
   /** @type {Selection} */ let selection;
   /** @type {Scene} */ let scene;
   /** @type {number | null} */ let pointedAt = null;
-  let drawnAt = "";
+  let [drawnIn, preparing] = [{ width: 0, height: 0 }, 0];
 
   const options = createOptions(context, select);
   const map = createMap(select);
   const thumbnails = createThumbnails((layer, head) => select({ layer, head }));
-  const heatmap = createHeatmap(context, pointAt, hold, open);
+  // One for each kind, since laying out another kind's labels is what takes Plotly longest.
+  const heatmaps = KINDS.map(() => createHeatmap(context, pointAt, hold, open));
+  const heatmapOf = (/** @type {Selection} */ { kind }) => heatmaps[KINDS.indexOf(kind)];
+  const frame = html("div", { class: "hs-frame" });
   const focus = createFocus(pointAt, hold, (head) => select({ head }));
   const [title, remark] = [html("span"), html("small")];
   const [keysHint, measure] = [html("p", { class: "hs-hint" }), html("p", { class: "hs-hint" })];
@@ -48,14 +53,14 @@ export function createExplorer(context) {
     { class: "hs-explorer", tabindex: -1 },
     options.element,
     html("aside", {}, map.element, thumbnails.element, keysHint, measure),
-    html("section", { class: "hs-main" }, html("h3", {}, title, remark), heatmap.element),
+    html("section", { class: "hs-main" }, html("h3", {}, title, remark), frame),
     focus.element,
     sentence,
   );
 
   // Plotly swallows the press that would take the focus, and the arrow keys, from the text box.
   const takeFocus = () => root.focus({ preventScroll: true });
-  heatmap.element.addEventListener("pointerdown", takeFocus);
+  frame.addEventListener("pointerdown", takeFocus);
 
   /** @param {Changes} changes */
   function select(changes) {
@@ -98,16 +103,33 @@ export function createExplorer(context) {
     context.onAsk({ page: "inside", part: "cell", kind, layer, head, query, key });
   }
 
-  const size = () => `${heatmap.element.clientWidth},${heatmap.element.clientHeight}`;
+  const room = () => ({ width: frame.clientWidth, height: frame.clientHeight });
+
+  /** @param {Selection} wanted @param {Scene["theme"]} theme @returns {Scene} */
+  function sceneOf(wanted, theme) {
+    const grid = gridOf(data, wanted);
+    const head = grid.measure === "rollout" ? "mean" : wanted.head;
+    const matrix = matrixOf(data, grid, wanted.layer, head);
+    return { data, selection: { ...wanted, head }, grid, matrix, theme };
+  }
+
+  /** Lay out the other kinds while nothing is happening, one in each pause. */
+  function prepare(kinds = KINDS.filter((kind) => kind !== selection.kind)) {
+    clearTimeout(preparing);
+    preparing = setTimeout(() => {
+      const other = { ...selection, kind: kinds[0], layer: 1, head: 1 };
+      if (other.kind !== selection.kind) heatmapOf(other).draw(sceneOf(other, scene.theme), room());
+      if (kinds.length > 1) prepare(kinds.slice(1));
+    }, PAUSE);
+  }
 
   function draw() {
+    scene = sceneOf(selection, readTheme(root, context));
     const { text, best } = data;
-    const grid = gridOf(data, selection);
-    const shown = { ...selection, head: grid.measure === "rollout" ? "mean" : selection.head };
-    const { kind, layer, head } = /** @type {Selection} */ (shown);
-    const matrix = matrixOf(data, grid, layer, head);
-    const theme = readTheme(root, context);
-    scene = { data, selection: { ...selection, head }, grid, matrix, theme };
+    const { grid } = scene;
+    const { kind, layer, head } = scene.selection;
+    const heatmap = heatmapOf(selection);
+    if (frame.firstChild !== heatmap.element) frame.replaceChildren(heatmap.element);
 
     options.draw(scene);
     keysHint.textContent = text.keys_hint;
@@ -119,21 +141,21 @@ export function createExplorer(context) {
       kind === "cross" && layer === best.layer && head === best.head && text.best,
       roleOf(scene, layer, head)?.sentence,
       grid.visibleKeys[0] < grid.keys.length && text.masked,
-      heatmap.zoomable(grid) && text.zoom_hint,
+      zoomable(grid) && text.zoom_hint,
     ]
       .filter(Boolean)
       .join(" · ");
     map.draw(data.map, selection);
     thumbnails.draw(scene);
     drawRow(); // before the heatmap, which takes the room that the caption leaves
-    heatmap.draw(scene);
-    drawnAt = size();
+    drawnIn = room();
+    heatmap.draw(scene, drawnIn);
   }
 
   function drawRow() {
     const row = rowInFocus();
     sentence.replaceChildren(...caption(scene, row));
-    heatmap.outlineRow(row);
+    heatmapOf(selection).outlineRow(row);
     focus.draw(scene, row);
   }
 
@@ -162,12 +184,15 @@ export function createExplorer(context) {
     });
   }
 
-  const resizing = new ResizeObserver(() => drawnAt !== size() && draw());
-  resizing.observe(heatmap.element);
+  const resizing = new ResizeObserver(() => {
+    if (scene && JSON.stringify(drawnIn) !== JSON.stringify(room())) draw();
+  });
+  resizing.observe(frame);
   root.addEventListener("hs-theme", draw);
   root.addEventListener("hs-placed", () => {
     if (!scene && !document.activeElement?.matches("input[type=text]")) takeFocus();
     draw();
+    prepare();
   });
   document.addEventListener("keydown", onKey);
 
@@ -181,7 +206,8 @@ export function createExplorer(context) {
     destroy() {
       resizing.disconnect();
       document.removeEventListener("keydown", onKey);
-      heatmap.destroy();
+      clearTimeout(preparing);
+      for (const heatmap of heatmaps) heatmap.destroy();
     },
   };
 }

@@ -17,7 +17,7 @@ export const zoomable = (grid) => Math.max(grid.keys.length, grid.queries.length
 /** @param {Scene} scene @param {Window} inView @param {number} width @param {number} height */
 export function figureOf(scene, inView, width, height) {
   const fit = fitAxes(scene.grid, scene.theme, inView, width, height);
-  const data = [weightsTrace(scene, fit, inView), ...maskTraces(scene)];
+  const data = [weightsTrace(scene, fit), ...maskTraces(scene)];
   return { fit, data, layout: { width, height, ...layoutOf(scene, fit, inView) } };
 }
 
@@ -63,32 +63,19 @@ function layoutOf(scene, fit, inView) {
   };
 }
 
-/**
- * @param {Scene} scene @param {ReturnType<typeof fitAxes>} fit
- * @param {import("./axes.js").Window} inView
- */
-function weightsTrace({ data, grid, matrix, theme }, fit, inView) {
-  const valueFont = Math.min(theme.size * 1.05, fit.cellWidth / 2.5, fit.cellHeight / 1.35);
-  const gap = Math.min(fit.cellWidth, fit.cellHeight) > 10 ? 1 : 0;
+/** @param {Scene} scene @param {ReturnType<typeof fitAxes>} fit */
+function weightsTrace({ data, grid, matrix, theme }, fit) {
   const z = matrix.map((row, query) =>
     Array.from(row, (weight, key) => (key < grid.visibleKeys[query] ? weight : null)),
   );
   const keyNames = grid.keys.map((key) => escapeMarkup(`${key.text} ${key.note}`.trim()));
-  const valuesFit = valueFont >= theme.smallest - 1;
-  const within = (/** @type {number} */ at, /** @type {number[]} */ [from, to]) =>
-    from < at && at < to;
-  /** @param {number | null} weight @param {number} query @param {number} key */
-  const value = (weight, query, key) =>
-    weight !== null && within(query, inView.rows) && within(key, inView.columns)
-      ? weight.toFixed(2)
-      : "";
   return {
     type: "heatmap",
     z,
     zmin: 0,
     zmax: 1,
-    xgap: gap,
-    ygap: gap,
+    xgap: fit.gap,
+    ygap: fit.gap,
     colorscale: colourScale(theme),
     colorbar: {
       tickfont: { size: theme.size * 0.85 },
@@ -103,11 +90,6 @@ function weightsTrace({ data, grid, matrix, theme }, fit, inView) {
       x: 1,
       ypad: 0,
     },
-    text: valuesFit
-      ? z.map((row, query) => row.map((weight, key) => value(weight, query, key)))
-      : undefined,
-    texttemplate: valuesFit ? "%{text}" : "",
-    textfont: { size: valueFont },
     customdata: z.map(() => keyNames),
     hovertext: z.map((row, query) => Array(row.length).fill(escapeMarkup(rowName(grid, query)))),
     hovertemplate: "%{hovertext}<br>%{customdata}<br><b>%{z:.3f}</b><extra></extra>",

@@ -3,11 +3,13 @@
 import { html } from "../stage/dom.js";
 import { createSaver } from "../stage/saving.js";
 import { largestAt } from "./data.js";
-import { figureOf, zoomable } from "./figure.js";
+import { figureOf } from "./figure.js";
 import { headTitle } from "./thumbnails.js";
+import { paintValues, valuesTrace } from "./values.js";
 
 /** @typedef {import("./explorer.js").Scene} Scene */
 
+const PAUSE = 120; // milliseconds
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
 
 /**
@@ -18,6 +20,7 @@ const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
 export function createHeatmap(context, onPoint, onPick, onOpen) {
   const { Plotly } = context;
   const plot = html("div", { class: "hs-plot" });
+  const values = html("canvas", { class: "hs-values" });
   const outline = html("div", { class: "hs-row-outline" });
   const reset = html("button", { class: "hs-button hs-reset" });
   const saver = createSaver(context, () => {
@@ -26,15 +29,21 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
     const head = headTitle(scene, selection.layer, selection.head);
     return {
       source: [data.model, data.text[`kind_${selection.kind}`], head, ...measure].join(" · "),
-      figure: (theme, width, height) => figureOf({ ...scene, theme }, inView, width, height),
+      figure(theme, width, height) {
+        const onSlide = { ...scene, theme };
+        const figure = figureOf(onSlide, inView, width, height);
+        return { ...figure, data: [...figure.data, valuesTrace(onSlide, figure.fit, inView)] };
+      },
     };
   });
-  const element = html("div", { class: "hs-heatmap" }, plot, outline, reset, saver.element);
+  const element = html("div", { class: "hs-heatmap" }, plot, values, outline, reset, saver.element);
 
   /** @type {Scene} */ let scene;
   /** @type {import("./axes.js").Window} */ let inView;
   /** @type {ReturnType<typeof figureOf>["fit"]} */ let fit;
-  let focused = 0;
+  let [focused, paintedFor, catchingUp] = [0, "", 0];
+  let size = { width: 0, height: 0 };
+  const frame = () => [size.width, size.height, scene.theme.ink].join();
 
   function showEverything() {
     const { queries, keys } = scene.grid;
@@ -43,12 +52,16 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
   }
 
   function paint() {
-    const { clientWidth: width, clientHeight: height } = element;
+    const { width, height } = size;
+    clearTimeout(catchingUp);
+    element.ariaBusy = "false";
     if (!width || !height) return;
+    paintedFor = frame();
     const isFirst = !fit;
     const figure = figureOf(scene, inView, width, height);
     fit = figure.fit;
     Plotly.react(plot, figure.data, figure.layout, CONFIG);
+    paintValues(values, scene, fit, inView);
     if (isFirst) /** @type {any} */ (plot).on("plotly_relayout", zoomed);
     outlineRow(focused);
   }
@@ -115,16 +128,24 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
   return {
     element,
     outlineRow,
-    zoomable,
-    /** @param {Scene} next */
-    draw(next) {
+    /** @param {Scene} next @param {typeof size} room */
+    draw(next, room) {
+      size = room;
       const sameAxes = scene?.grid === next.grid;
       scene = next;
       if (!sameAxes) showEverything();
       reset.textContent = scene.data.text.zoom_out;
       saver.draw();
-      paint();
+      if (!sameAxes || paintedFor !== frame()) return paint();
+      // Only the cells have changed. They are shown at once, and Plotly follows in a pause.
+      paintValues(values, scene, fit, inView, true);
+      element.ariaBusy = "true";
+      clearTimeout(catchingUp);
+      catchingUp = setTimeout(paint, PAUSE);
     },
-    destroy: () => Plotly.purge(plot),
+    destroy() {
+      clearTimeout(catchingUp);
+      Plotly.purge(plot);
+    },
   };
 }

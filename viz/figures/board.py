@@ -49,7 +49,8 @@ class Board:
         self.layout["annotations"].append(note | place | options)
 
     def figure(self) -> Figure:
-        return Figure(self.traces, self.layout)
+        # Checking every option takes longer than running the model, so it is left to the tests.
+        return Figure(self.traces, self.layout, _validate=False)
 
 
 class Block:

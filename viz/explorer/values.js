@@ -1,0 +1,80 @@
+/** What Plotly is too slow for: the numbers in the cells, and the first frame of another head. */
+
+import { isLight, shadeOf } from "../stage/theme.js";
+
+/**
+ * @typedef {import("./explorer.js").Scene} Scene
+ * @typedef {ReturnType<typeof import("./axes.js").fitAxes>} Fit
+ * @typedef {import("./axes.js").Window} Window
+ */
+
+/** None if they would be too small to read. @param {Scene} scene @param {Fit} fit @param {Window} inView */
+function valuesOf({ grid, matrix, theme }, fit, { rows, columns }) {
+  const size = Math.min(theme.size * 1.05, fit.cellWidth / 2.5, fit.cellHeight / 1.35);
+  const cells = [];
+  for (let y = rows[0] + 0.5; y < rows[1] && size >= Math.max(10, theme.smallest * 0.99); y++) {
+    for (let x = columns[0] + 0.5; x < Math.min(columns[1], grid.visibleKeys[y]); x++) {
+      const colour = isLight(shadeOf(theme, matrix[y][x])) ? "#1a1d24" : "#fff";
+      cells.push({ x, y, colour, text: matrix[y][x].toFixed(2) });
+    }
+  }
+  return { size, cells };
+}
+
+/** For the screen. @param {HTMLCanvasElement} canvas @param {Scene} scene @param {Fit} fit @param {Window} inView */
+export function paintValues(canvas, scene, fit, inView, withCells = false) {
+  const { size, cells } = valuesOf(scene, fit, inView);
+  const [width, height] = [inView.columns, inView.rows].map(([from, to]) => to - from);
+  const box = { width: width * fit.cellWidth, height: height * fit.cellHeight };
+  Object.assign(canvas.style, {
+    left: `${fit.margin.l}px`,
+    top: `${fit.margin.t}px`,
+    width: `${box.width}px`,
+    height: `${box.height}px`,
+  });
+  canvas.width = Math.round(box.width * devicePixelRatio);
+  canvas.height = Math.round(box.height * devicePixelRatio);
+  canvas.textContent = cells.map((cell) => cell.text).join(" "); // for screen readers
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  if (withCells) paintCells(pen, scene, fit, inView);
+  const font = `${size}px ${scene.theme.family}`;
+  Object.assign(pen, { font, textAlign: "center", textBaseline: "middle" });
+  for (const { x, y, colour, text } of cells) {
+    pen.fillStyle = colour;
+    pen.fillText(
+      text,
+      (x - inView.columns[0]) * fit.cellWidth,
+      (y - inView.rows[0]) * fit.cellHeight,
+    );
+  }
+}
+
+/** @param {CanvasRenderingContext2D} pen @param {Scene} scene @param {Fit} fit @param {Window} inView */
+function paintCells(pen, { grid, matrix, theme }, { cellWidth, cellHeight, gap }, inView) {
+  const [[top, bottom], [left, right]] = [inView.rows, inView.columns];
+  const image = new ImageData(right - left, bottom - top);
+  for (let y = 0; y < image.height; y++) {
+    const query = y + top + 0.5;
+    for (let x = 0; x < Math.min(image.width, grid.visibleKeys[query] - left - 0.5); x++) {
+      const at = (y * image.width + x) * 4;
+      image.data.set(shadeOf(theme, matrix[query][x + left + 0.5]), at);
+      image.data[at + 3] = 255;
+    }
+  }
+  const small = new OffscreenCanvas(image.width, image.height);
+  small.getContext("2d")?.putImageData(image, 0, 0);
+  pen.imageSmoothingEnabled = false;
+  const [width, height] = [image.width * cellWidth, image.height * cellHeight];
+  pen.drawImage(small, 0, 0, width, height);
+  for (let x = 1; gap && x < image.width; x++) pen.clearRect(x * cellWidth - 0.5, 0, gap, height);
+  for (let y = 1; gap && y < image.height; y++) pen.clearRect(0, y * cellHeight - 0.5, width, gap);
+}
+
+/** For a saved picture, where they must be part of the figure. @param {Scene} scene @param {Fit} fit @param {Window} inView */
+export function valuesTrace(scene, fit, inView) {
+  const { size, cells } = valuesOf(scene, fit, inView);
+  const all = (/** @type {keyof (typeof cells)[0]} */ name) => cells.map((cell) => cell[name]);
+  const textfont = { size, color: all("colour") };
+  return { type: "scatter", mode: "text", x: all("x"), y: all("y"), text: all("text"), textfont };
+}
