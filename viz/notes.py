@@ -5,7 +5,7 @@ from statistics import fmean
 
 from model.hangul import has_hangul
 from model.loading import bundled_models
-from model.tokenizer import Tokens, detokenize
+from model.tokenizer import UNKNOWN, Tokens, detokenize
 from model.trace import Trace
 from model.translator import Translator
 from viz.text import Strings
@@ -22,7 +22,12 @@ def notes_on_text(
     typed = detokenize(token for token in source if token.role != "prefix")
     if not _in_language(typed, translator.source_language):
         notes.append(say(f"note.expects_{translator.source_language}", model=model))
-    unknown = dict.fromkeys(token.text for token in source + output if token.role == "unknown")
+    # An unknown token that the model wrote itself has no typed characters.
+    unknown = dict.fromkeys(
+        token.text
+        for token in source + output
+        if token.role == "unknown" and token.piece != UNKNOWN
+    )
     if listed := " ".join(unknown):
         shown = listed[:_MOST_LISTED] + "…" * (len(listed) > _MOST_LISTED)
         notes.append(say("note.unknown", model=model, characters=shown))

@@ -39,4 +39,5 @@ _CORES = torch.get_num_threads()
 # The bundled models' matrices are too small to gain from a second thread.
 QUICK = Lane(places=64, threads=1, workers=2)
 LARGE = Lane(places=32, threads=_CORES)  # short sentences in a full-size model
-SLOW = Lane(places=8, threads=max(1, _CORES - 1))  # long sentences, and sweeps a batch at a time
+SLOW = Lane(places=8, threads=max(1, _CORES - 1))  # long sentences
+SWEEPS = Lane(places=64, threads=1)  # importance, a batch of heads at a time

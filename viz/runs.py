@@ -17,6 +17,7 @@ from model.config import Config
 from model.interventions import UNCHANGED, Head, Interventions, heads_of
 from model.loading import choose_model
 from model.switches import KINDS, Kind
+from model.text import clean_text
 from model.tokenizer import Tokens
 from model.trace import Floats, Trace, size_in_bytes
 from model.translator import Translator
@@ -79,9 +80,8 @@ def request_for(view: View) -> Request:
         other_scaling=view.other_scaling,
         shuffle=view.shuffle,
     )
-    return Request(
-        model, view.text, view.target, view.task, view.prefix, interventions, view.untrained
-    )
+    text, target = clean_text(view.text), clean_text(view.target)
+    return Request(model, text, target, view.task, view.prefix, interventions, view.untrained)
 
 
 @cached(LRUCache(_CACHE_BYTES, getsizeof=size_in_bytes), condition=threading.Condition())
@@ -117,13 +117,13 @@ def log_probability(changed: Run, target: Tokens) -> float:
     return float(_in_turn(request, work).sum())
 
 
-@cached(LRUCache(64), key=lambda of, progress: of.request, lock=threading.Lock())
+@cached(LRUCache(64), key=lambda of, progress: of.request, condition=threading.Condition())
 def importance(of: Run, progress: Callable[[float], object]) -> dict[Head, float]:
     """Each batch queues anew, so other work gets in between."""
     total = sum(len(heads_of(of.trace.config, kind)) for kind in KINDS)
     batches = importances(of.request.translator.model, of.trace)
     falls: dict[Head, float] = {}
-    while batch := queueing.SLOW.run(lambda: next(batches, None)):
+    while batch := queueing.SWEEPS.run(lambda: next(batches, None)):
         falls |= batch
         progress(len(falls) / total)
     return falls

@@ -86,11 +86,43 @@ class Scene:
         pairs = zip(read, self.names(trace.predicted_tokens), strict=True)
         return [Label(f"{one.text} → {other.text}") for one, other in pairs]
 
+    @property
+    def changes(self) -> str:
+        """The run's interventions in words; empty if it has none."""
+        request, made = self.run.request, self.trace.interventions
+        scaling = "other_scaling" if self.trace.config.design.scale_scores else "add_scaling"
+        active = {
+            "off": made.heads_off,
+            "no_encoder_positions": made.no_encoder_positions,
+            "no_decoder_positions": made.no_decoder_positions,
+            "no_mask": made.no_mask,
+            scaling: made.other_scaling,
+            "shuffle": made.shuffle is not None,
+            "untrained": request.untrained is not None,
+            "prefix": request.forced,
+        }
+        facts = {
+            "heads": len(made.heads_off),
+            "untrained": request.untrained,
+            "tokens": len(request.forced),
+        }
+        listed = [self.say(f"changed.{name}", **facts) for name, is_on in active.items() if is_on]
+        return self.say("changed.marker", changes=", ".join(listed)) if listed else ""
+
+    @property
+    def model(self) -> str:
+        """As a saved picture names it, where no marker says that it was changed."""
+        return f"{self.trace.model} ({self.changes})" if self.changes else self.trace.model
+
+    @property
+    def head_is_off(self) -> bool:
+        return (self.view.kind, self.layer, self.head) in self.trace.interventions.heads_off
+
     def place(self, one_head: bool = False) -> str:
         """Such as "ko-en · Encoder self-attention · Layer 2, head 3"."""
         title = "title_mean" if self.view.head == "mean" and not one_head else "title_head"
         head = self.say(f"explorer.{title}", layer=self.layer + 1, head=self.head + 1)
-        return f"{self.trace.model} · {self.say(f'kind.{self.view.kind}')} · {head}"
+        return f"{self.model} · {self.say(f'kind.{self.view.kind}')} · {head}"
 
 
 def resolve(view: View) -> tuple[View, Run, list[str]]:

@@ -27,6 +27,7 @@ from model.loading.files import WEIGHT_FILES
 _PATIENCE = 6  # seconds; left to itself, the library retries for much longer
 
 constants.HF_HUB_DISABLE_TELEMETRY = True
+constants.HF_HUB_DISABLE_XET = True  # it reports progress from threads that cannot draw on a page
 logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # a failure gets our one line
 
 

@@ -105,6 +105,8 @@ def new_page(browser, usual_browser):
 
     yield make
     for page in pages:
+        if not page.is_closed() and page.url.startswith("http"):
+            page.evaluate("localStorage.clear()")
         page.close()
     assert problems == []
 

@@ -75,6 +75,26 @@ def test_a_lecture_is_built_saved_reopened_and_presented_by_keyboard(page, visit
     expect_titles(page, MARKUP, "First")
 
 
+def test_an_edit_and_a_move_at_once_both_count_in_both_tabs(page, new_page, visit, address):
+    visit(page="lecture")
+    upload(
+        page, b"format = 1\n[[step]]\ntitle = 'A'\n[[step]]\ntitle = 'B'\nview.page = 'overview'"
+    )
+    expect_titles(page, "A", "B")
+    other = new_page()
+    other.goto(f"{address}/?lecture=own&step=2")
+    expect(other.locator(".hs-column .hs-map")).to_be_visible()
+    other.keyboard.press("Escape")
+
+    page.locator(".hs-row .hs-entry-title").last.fill("C")
+    page.get_by_label("Move step 2 up").evaluate("button => { button.focus(); button.click() }")
+    for tab in (page, other):
+        expect_titles(tab, "C", "A")
+    choose(other, "Remove step 2")
+    expect_titles(page, "C")
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
+
+
 def test_the_lesson_takes_a_sentence_from_the_audience_and_every_click(page, visit):
     steps = lesson("en").steps
     visit(step=1)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from viz.examples import presets
+from viz.panels import Chart, Entry
 
 
 @pytest.fixture
@@ -67,3 +68,23 @@ def test_the_probability_shown_is_the_original_translations(show, opening):
     forced = show(target=opening.translation, **changes).trace
     expected = np.exp([opening.log_probability, forced.log_probability])
     assert probabilities(show(page="experiments", **changes)) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_fixed_target_is_not_passed_off_as_the_changed_models_words(preset):
+    shown = preset("untrained")
+    assert shown.texts("heading")[1] != shown.trace.translation
+    assert ["untrained" in chart.source for chart in shown.find(Chart)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("second", "note"), [("오늘 " * 300, "256"), ("Hello", "no Hangul")], ids=["long", "English"]
+)
+def test_a_bad_second_sentence_gets_a_note_and_keeps_its_box(preset, second, note):
+    shown = preset("compare", second=second)
+    assert note in shown.texts("note")[0]
+    assert [entry.value for entry in shown.find(Entry)] == [second]
+
+
+def test_writing_is_the_same_with_the_mask_off(show):
+    masked, unmasked = (show(page="decoding", query=2, no_mask=off) for off in (False, True))
+    np.testing.assert_array_equal(masked.cells("own"), unmasked.cells("own"))

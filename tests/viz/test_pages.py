@@ -1,3 +1,4 @@
+import json
 from typing import get_args
 
 import numpy as np
@@ -35,7 +36,11 @@ def assert_every_picture_is_drawn(show, **fields):
         shown = show(**picture, **fields)
         assert len(pack(shown.panels, shown.scene.say)) > 2000  # which refuses NaN and infinity
         for chart in shown.find(Chart):
-            Figure(chart.figure.to_dict())  # which refuses an option that Plotly lacks
+            sent = chart.figure.to_dict()
+            checked = Figure(sent).to_dict()  # which refuses or rewrites what plotly.js cannot read
+            assert json.dumps(sent["data"], sort_keys=True) == json.dumps(
+                checked["data"], sort_keys=True
+            )
 
 
 def test_every_picture_of_every_family(show, family):

@@ -1,7 +1,7 @@
 /** One head as a Plotly figure. */
 
 import { escapeMarkup } from "../stage/dom.js";
-import { colourScale } from "../stage/theme.js";
+import { colourScale, dragMode } from "../stage/theme.js";
 import { fitAxes, rowName } from "./axes.js";
 
 /**
@@ -48,6 +48,7 @@ function layoutOf(scene, fit, inView) {
     paper_bgcolor: theme.paper,
     plot_bgcolor: theme.paper,
     showlegend: false,
+    dragmode: dragMode(),
     xaxis: { ...axis, ...fit.columnTicks, side: "top", range: [...inView.columns] },
     yaxis: { ...axis, ...fit.rowTicks, range: [...inView.rows].reverse() },
     annotations: [

@@ -38,7 +38,9 @@ def head_npz(scene: Scene) -> bytes:
         bias=np.zeros(shape, np.float32) if record.bias is None else record.bias[head],
         mask=np.zeros(shape, bool) if record.mask is None else record.mask,
         weights=record.weights[head],
-        output=record.head_outputs[head],
+        output=record.weights[head] @ record.values[head]
+        if scene.head_is_off
+        else record.head_outputs[head],
         query_tokens=[token.piece for token in record.query_tokens],
         key_tokens=[token.piece for token in record.key_tokens],
     )

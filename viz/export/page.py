@@ -6,7 +6,10 @@ import html
 import json
 import posixpath
 import re
+import threading
 from functools import cache
+
+from cachetools import LRUCache, cached
 
 from model.errors import InputError
 from viz import assets, models
@@ -18,6 +21,8 @@ from viz.stage.packing import pack
 from viz.text import Strings
 from viz.view import View
 
+_MOST_BYTES = 50_000_000
+_CACHE_BYTES = 60_000_000
 # The page may run what it holds, and fetch nothing.
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' data: blob:; style-src 'unsafe-inline'; "
@@ -43,10 +48,15 @@ def sentence_lecture(view: View, say: Strings) -> Lecture:
     return Lecture(title=view.text[:100], step=tuple(steps))
 
 
+@cached(LRUCache(_CACHE_BYTES, getsizeof=len), condition=threading.Condition())
 def standalone_page(lecture: Lecture, say: Strings) -> bytes:
     if not lecture.steps:
         raise InputError("no_steps")
-    steps = [_zipped(_packed_step(lecture, number, say)) for number, _ in lecture.numbered()]
+    steps: list[str] = []
+    for number, _ in lecture.numbered():
+        steps.append(_zipped(_packed_step(lecture, number, say)))
+        if sum(map(len, steps)) > _MOST_BYTES:
+            raise InputError("export_too_large", step=number, limit=_MOST_BYTES // 1_000_000)
     styles = "".join(map(assets.text, (*assets.STYLES, "stage/standalone.css")))
     return f"""<!doctype html>
 <html lang="{say.language}">

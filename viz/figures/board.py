@@ -21,6 +21,7 @@ Array = NDArray[Any]
 Extent = tuple[float, float]
 MOST_LABELS = 16
 BARE: Options = {"showticklabels": False}
+_SIGNED = [[at / (len(palette.SIGNED) - 1), colour] for at, colour in enumerate(palette.SIGNED)]
 _MOST_VALUES = 13  # columns with a number in each cell
 
 
@@ -74,7 +75,7 @@ class Block:
     def vectors(self, name: str, rows: Array, limit: float = 0, **trace: Any) -> "Block":
         """Signed numbers, a vector in each row. Without a `limit`, the colours span nearly all."""
         limit = limit or colour_limit(rows)
-        scale = {"colorscale": palette.SIGNED, "zmin": -limit, "zmax": limit}
+        scale = {"colorscale": _SIGNED, "zmin": -limit, "zmax": limit}
         return self._heatmap(name, rows, scale | trace)
 
     def weights(self, name: str, rows: Array, mask: Array | None = None, **trace: Any) -> "Block":
@@ -148,11 +149,23 @@ def colour_bar(title: str, **place: Any) -> Options:
     return {"showscale": True, "colorbar": bar | {"ypad": 0, "ticklabeloverflow": "allow"} | place}
 
 
-def token_axis(names: Sequence[Label], title: str = "", notes: bool = True) -> Options:
-    """Numbered positions with text: as categories, repeated tokens would share a row."""
-    positions = range(0, len(names), math.ceil(len(names) / MOST_LABELS))
+def token_axis(
+    names: Sequence[Label], title: str = "", notes: bool = True, keep: int = 0
+) -> Options:
+    """Numbered positions with text: as categories, repeated tokens would share a row.
+
+    Of too many, only some are labelled, `keep` among them. A tooltip names any.
+    """
+    every = math.ceil(len(names) / MOST_LABELS)
+    positions = range(keep % every, len(names), every)
+    aliases = {f"{position}": markup(name, False) for position, name in enumerate(names)}
     ticks = [markup(names[position], notes) for position in positions]
-    return {"tickvals": [*positions], "ticktext": ticks, "title": {"text": title}}
+    return {
+        "tickvals": [*positions],
+        "ticktext": ticks,
+        "labelalias": aliases,
+        "title": {"text": title},
+    }
 
 
 def markup(label: Label, with_note: bool = True) -> str:

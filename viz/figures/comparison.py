@@ -6,7 +6,7 @@ from plotly.graph_objects import Figure
 from model.analysis.saturation import WIDTHS, saturation
 from model.trace import Trace
 from viz import palette
-from viz.figures.board import Board, colour_bar, coloured, token_axis, with_values
+from viz.figures.board import BARE, Board, colour_bar, coloured, token_axis, with_values
 from viz.scene import Scene
 from viz.text import Strings
 
@@ -37,7 +37,7 @@ def saturation_figure(d_k: int, say: Strings) -> Figure:
     across = {"type": "log", "tickvals": WIDTHS[::3], "range": [-0.1, 2.8]}
     for index, (y, name) in enumerate((((0.58, 1), "largest"), ((0, 0.42), "slope"))):
         block = board.block(y=y, title=say(f"experiments.{name}"))
-        title = {"title": {"text": say("experiments.d_k_axis", d_k=d_k)}} if index else {}
+        title = {"title": {"text": say("experiments.d_k_axis", d_k=d_k)}} if index else BARE
         block.axes(across | title, {"rangemode": "tozero", "nticks": 4})
         for scaled, colour in ((True, palette.LINES[0]), (False, palette.LINES[3])):
             block.add(

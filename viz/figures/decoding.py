@@ -58,6 +58,7 @@ def step_figure(scene: Scene, step: int) -> Figure:
     frame = len(read) - 0.5
     triangle.axes(so_far | {"range": [-0.5, frame]}, so_far | {"range": [frame, -0.5]})
     triangle.weights("own", weights[: step + 1, : step + 1], hidden)
+    triangle.outline(palette.SANDBOX)
     triangle.outline(palette.ROLES["query"], rows=(step, step), columns=(0, step))
 
     source = board.block((0.5, 0.7), title=coloured(say("decoding.source"), "encoder"))
@@ -184,7 +185,10 @@ def _bars(
         texttemplate="%{x:.2f}" if len(values) <= 20 else "",
         textposition="outside",
         cliponaxis=False,
-        hovertemplate="%{x:.3f}<extra></extra>",
+        hovertemplate="%{y}: %{x:.3f}<extra></extra>",
     )
     down = {"range": [len(values) - 0.5, -0.5], "showgrid": False}
-    block.axes({"range": [0, 1.3], "showgrid": False} | BARE, token_axis(names) | down)
+    block.axes(
+        {"range": [0, 1.3], "showgrid": False} | BARE,
+        token_axis(names, keep=int(np.argmax(values))) | down,
+    )

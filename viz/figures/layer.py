@@ -48,7 +48,6 @@ def token_stages(scene: Scene) -> list[tuple[str, Floats]]:
 
 def rest_figure(scene: Scene) -> Figure:
     say, stages = scene.say, token_stages(scene)
-    activation = say(f"activation.{scene.trace.config.design.activation}")
     board = Board(margin={"l": 8, "r": 230, "t": 8, "b": 8})
     block = board.block()
     # T5's sum grows to thousands while its normalised copy stays near 1, so no one scale would do.
@@ -56,7 +55,7 @@ def rest_figure(scene: Scene) -> Figure:
     names = []
     for row, (name, vector) in enumerate(stages):
         width = len(vector)
-        names.append(say(f"step_name.{name}", width=width, activation=activation))
+        names.append(_step_name(scene, name, width))
         block.vectors(
             name,
             vector,
@@ -81,7 +80,6 @@ def rest_figure(scene: Scene) -> Figure:
 
 def feed_forward_figure(scene: Scene) -> Figure:
     say, fed = scene.say, scene.trace.stack(scene.view.kind).layers[scene.layer].feed_forward
-    activation = say(f"activation.{scene.trace.config.design.activation}")
     width = fed.hidden.shape[1]
     # Few units fire for any one sentence, so the first ones would be nearly all blank.
     shown = np.sort(np.argsort(-fed.hidden.max(0))[:SHOWN_UNITS])
@@ -93,7 +91,7 @@ def feed_forward_figure(scene: Scene) -> Figure:
         ((0, 0.49), "hidden", fed.hidden, token_axis(scene.row_names())),
         ((0.51, 1), "activated", fed.activated, BARE),
     ):
-        block = board.block(x, title=say(f"step_name.{name}", width=width, activation=activation))
+        block = board.block(x, title=_step_name(scene, name, width))
         bar = colour_bar(say("positions.value")) if name == "activated" else {}
         block.vectors(name, units[:, shown], limit, **opens, **bar, **numbered).axes(across, rows)
         block.outline(palette.ROLES["query"], rows=(scene.query, scene.query))
@@ -120,3 +118,11 @@ def drift_figure(scene: Scene) -> Figure:
     chosen = {"color": palette.ROLES["query"], "width": 4}
     lines.add("scatter", name="", y=similarity[scene.query], mode="lines+markers", line=chosen)
     return board.figure()
+
+
+def _step_name(scene: Scene, name: str, width: int) -> str:
+    design = scene.trace.config.design
+    activation = scene.say(f"activation.{design.activation}")
+    if design.gated and name == "activated":
+        activation = scene.say("inside.times_gate", activation=activation)
+    return scene.say(f"step_name.{name}", width=width, activation=activation)

@@ -55,14 +55,7 @@ def _notes(scene: Scene) -> list[str]:
 
 
 def _marker(scene: Scene) -> Group | None:
-    view, say, trace = scene.view, scene.say, scene.trace
-    undone = defaults(*INTERVENTIONS)
-    active = [name for name, default in undone.items() if getattr(view, name) != default]
-    if not active:
+    if not scene.changes:
         return None
-    if view.other_scaling and not trace.config.design.scale_scores:
-        active[active.index("other_scaling")] = "add_scaling"
-    facts = dict(view) | {"heads": len(trace.interventions.heads_off), "tokens": len(view.prefix)}
-    listed = ", ".join(say(f"changed.{name}", **facts) for name in active)
-    words = Text("label", say("changed.marker", changes=listed))
-    return Group("marker", [words, Button(say("changed.undo"), undone)])
+    undo = Button(scene.say("changed.undo"), defaults(*INTERVENTIONS))
+    return Group("marker", [Text("label", scene.changes), undo])

@@ -18,6 +18,10 @@ _MOST_CHIPS = 14
 def panels(scene: Scene) -> list[Panel]:
     if scene.view.kind == "encoder":
         scene = replace(scene, view=resolve(scene.view.after({"kind": "cross"}))[0])
+    if scene.view.no_mask and scene.view.decoding != "training":
+        # While writing there is no future to see; only a pass over a whole target has one.
+        view, run, _ = resolve(scene.view.after({"no_mask": False}))
+        scene = replace(scene, view=view, run=run)
     pictures = {"steps": _steps, "beams": _beams, "training": _training}
     return pictures[scene.view.decoding](scene)
 
@@ -82,7 +86,7 @@ def _beams(scene: Scene) -> list[Panel]:
     return [
         controls(*tabs(scene, "decoding"), Menu(say("decoding.beams"), options)),
         formulas(rf"\mathrm{{score}}(y) = \log P(y \mid x) \,/\, |y|^{{{LENGTH_PENALTY}}}"),
-        Chart(figures.beams_figure(scene, search, greedy), scene.trace.model),
+        Chart(figures.beams_figure(scene, search, greedy), scene.model),
         Text("caption", caption),
     ]
 
@@ -93,6 +97,7 @@ def _training(scene: Scene) -> list[Panel]:
     mean = -trace.log_probability / len(trace.predictions)
     entry = Entry(say("decoding.target"), "target", scene.view.target)
     caption = "caption_training" if trace.target_given else "caption_own_target"
+    caption = "caption_unmasked" if scene.view.no_mask else caption
     return [
         controls(
             *tabs(scene, "decoding"),

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from model.analysis.flow import cosines
+from model.errors import InputError
 from model.interventions import heads_of, shuffled_order
+from model.text import clean_text
 from model.tokenizer import detokenize
 from model.trace import Trace
 from viz import runs
@@ -13,11 +15,13 @@ from viz.examples import presets
 from viz.figures.comparison import attention_figure, saturation_figure
 from viz.figures.decoding import probability_text
 from viz.labels import shorten
+from viz.notes import notes_on_text
 from viz.pages import equations
 from viz.pages.controls import controls, formulas, head_menu, kind_menu, layer_menu, switch, tabs
 from viz.panels import Button, Changes, Chart, Entry, Group, Panel, Text
 from viz.runs import Run
 from viz.scene import Scene
+from viz.text import Strings
 from viz.view import INTERVENTIONS, defaults
 
 _UNDONE = defaults(*INTERVENTIONS)
@@ -35,7 +39,11 @@ _STARTS: dict[str, Changes] = {
 
 def panels(scene: Scene) -> list[Panel]:
     view, say = scene.view, scene.say
-    before, after = _two_runs(scene)
+    try:
+        before, after = _two_runs(scene)
+        notes = _notes_on_second(before, after, say) if view.experiment == "compare" else []
+    except InputError as error:  # the second sentence's box has to stay, so that it can be mended
+        before, after, notes = scene.run, scene.run, [say.refusal(error)]
     # The unchanged run decides the default head, so that it stays put while switches move.
     plain = replace(scene, run=runs.run(runs.request_for(view.changed(_UNDONE)[0])))
     place = {"layer": plain.layer + 1, "head": "mean" if view.head == "mean" else plain.head + 1}
@@ -57,7 +65,10 @@ def panels(scene: Scene) -> list[Panel]:
             [
                 Text("label", _label(scene, run, before, is_second)),
                 Text("heading", shorten(_output(run.trace), 160)),
-                Chart(attention_figure(scene, run.trace, 8 if beside else 10), scene.place()),
+                Chart(
+                    attention_figure(scene, run.trace, 8 if beside else 10),
+                    replace(scene, run=run).place(),
+                ),
             ],
         )
         for is_second, run in enumerate((before, after))
@@ -71,6 +82,7 @@ def panels(scene: Scene) -> list[Panel]:
     return [
         controls(*tabs(scene, "experiment", also=starts)),
         controls(*bar),
+        *([Text("note", f"{say('experiments.second')}: {' '.join(notes)}")] if notes else []),
         Group("columns", columns),
         Text("caption", _finding(scene, before, after)),
     ]
@@ -79,10 +91,15 @@ def panels(scene: Scene) -> list[Panel]:
 def _two_runs(scene: Scene) -> tuple[Run, Run]:
     view, request = scene.view, scene.run.request
     if view.experiment == "compare":
-        second = replace(request, text=view.second.strip() or view.text, target="", forced=())
-        return scene.run, runs.run(second) if view.second.strip() else scene.run
+        second = replace(request, text=clean_text(view.second), target="", forced=())
+        return scene.run, runs.run(second) if second.text else scene.run
     undone = defaults("shuffle") if view.experiment == "order" else _UNDONE
     return runs.run(runs.request_for(view.changed(undone)[0])), scene.run
+
+
+def _notes_on_second(first: Run, second: Run, say: Strings) -> list[str]:
+    source, output = second.trace.encoder.tokens, second.trace.predicted_tokens
+    return [] if second is first else notes_on_text(second.request.translator, source, output, say)
 
 
 def _switches(scene: Scene) -> list[Panel]:
@@ -129,9 +146,13 @@ def _head_switches(scene: Scene) -> Group:
     return Group("aside", [Text("label", say("experiments.click_heads")), grid])
 
 
+def _is_fixed(trace: Trace) -> bool:
+    return trace.target_given or trace.interventions.no_mask
+
+
 def _output(trace: Trace) -> str:
-    """Without the mask the target is fixed, so what changes is each position's first choice."""
-    if not trace.interventions.no_mask:
+    """On a fixed target, what the model has to say is each position's first choice."""
+    if not _is_fixed(trace):
         return trace.translation
     return detokenize(prediction.candidates[0][0] for prediction in trace.predictions)
 
@@ -141,12 +162,12 @@ def _label(scene: Scene, run: Run, before: Run, is_second: int) -> str:
     if is_second and run is before:
         return say("experiments.type_second" if experiment == "compare" else "experiments.same")
     if experiment in ("compare", "order"):
-        return shorten(detokenize(run.trace.encoder.tokens), 80)
-    if not is_second:
-        return say("experiments.original")
-    if (scene.view.kind, scene.layer, scene.head) in run.trace.interventions.heads_off:
-        return say("experiments.discarded")
-    return say("experiments.first_choices" if scene.view.no_mask else "experiments.changed")
+        label = shorten(detokenize(run.trace.encoder.tokens), 80)
+    elif replace(scene, run=run).head_is_off:
+        label = say("experiments.discarded")
+    else:
+        label = say("experiments.changed" if is_second else "experiments.original")
+    return f"{label} ({say('experiments.first_choices')})" if _is_fixed(run.trace) else label
 
 
 def _finding(scene: Scene, before: Run, after: Run) -> str:
@@ -171,6 +192,10 @@ def _finding(scene: Scene, before: Run, after: Run) -> str:
         *heads_of(second.config, "cross")
     }:
         sentences.append(say("experiments.deaf"))
+    elif experiment == "positions" and not scene.view.no_encoder_positions:
+        sentences.append(say("experiments.about_decoder_positions"))
+    elif experiment == "scaling" and not second.config.design.scale_scores:
+        sentences.append(say("experiments.about_added_scaling"))
     elif experiment != "heads" or len(second.interventions.heads_off) == 1:
         sentences.append(say(f"experiments.about_{experiment}"))
     return " ".join(sentences)

@@ -34,7 +34,7 @@ def panels(scene: Scene) -> list[Panel]:
     menus.append(token_menu(scene, "query", say("explorer.focus_query"), rows))
     if view.part in ("rest", "feed_forward", "drift"):
         name = say(f"map.{'encoder' if view.kind == 'encoder' else 'decoder'}")
-        place = f"{scene.trace.model} · {name} · {say('inside.layer', layer=scene.layer + 1)}"
+        place = f"{scene.model} · {name} · {say('inside.layer', layer=scene.layer + 1)}"
         menus = [_stack_menu(scene), *([] if view.part == "drift" else [layer_menu(scene)])]
         menus.append(token_menu(scene, "query", say("inside.token"), rows))
     match view.part:
@@ -66,8 +66,8 @@ def panels(scene: Scene) -> list[Panel]:
             last = drift(stack)[:, -1]
             facts |= {"own": last[scene.query], "mean": last.mean(), "layers": len(stack.layers)}
     sentences = [say(f"inside.{caption}", **facts)]
-    if view.head == "mean" and view.part == "cell":
-        sentences.insert(0, say("inside.not_the_mean", head=scene.head + 1))
+    if view.part in ("cell", "heads"):
+        sentences += _remarks(scene)
     return [
         controls(*tabs(scene, "part")),
         controls(*menus),
@@ -75,6 +75,20 @@ def panels(scene: Scene) -> list[Panel]:
         Chart(figure, place),
         Text("caption", " ".join(sentences)),
     ]
+
+
+def _remarks(scene: Scene) -> list[str]:
+    """Why these numbers may not be the ones expected; failing that, what to notice in them."""
+    view = scene.view
+    reasons = {
+        "not_the_mean": view.head == "mean",
+        "by_token": view.words or view.measure != "weights",
+        "discarded": scene.head_is_off,
+    }
+    names = [name for name, applies in reasons.items() if applies]
+    if not names and view.part == "cell":
+        names = ["weights_from" if scene.record.bias is None else "weights_from_bias"]
+    return [scene.say(f"inside.{name}", head=scene.head + 1) for name in names]
 
 
 def _stack_menu(scene: Scene) -> Menu:

@@ -44,6 +44,8 @@ def around_step(view: View, lecture: Lecture, page: list[Panel], say: Strings) -
     words += [Text("prose", step.note)] if step.note else []
     words += [Text("label", say("lecture.try", task=step.to_try))] if step.to_try else []
     words += [Hidden(say("lecture.answer"), step.answer)] if step.answer else []
+    if step.answer and view.page == "experiments":  # its finding would give the answer away
+        page = [each for each in page if not (isinstance(each, Text) and each.style == "caption")]
     route = [
         (number, "★ " * each.core + each.title)
         for number, each in lecture.numbered()

@@ -32,7 +32,7 @@ def panels(scene: Scene) -> list[Panel]:
         case "tokens":
             bar.append(choice(scene, "side"))
             stack = trace.encoder if view.side == "source" else trace.decoder
-            picture = Chart(embeddings_figure(scene, stack), trace.model)
+            picture = Chart(embeddings_figure(scene, stack), scene.model)
         case "gpt" | "bert":
             kind: Kind = "decoder" if view.overview == "gpt" else "encoder"
             kept = replace(scene, view=view.after({"kind": kind, "layer": 1, "head": "mean"}))

@@ -24,7 +24,7 @@ def panels(scene: Scene) -> list[Panel]:
     stack = trace.encoder if view.side == "source" else trace.decoder
     length, width = table.shape
     facts = {"model": trace.model, "length": length, "width": width, "base": BASE}
-    formula, source = _formula(round(BASE), width), trace.model
+    formula, source = _formula(round(BASE), width), scene.model
     bar = tabs(scene, "picture", ("table", "formula") if is_relative else ())
     if view.picture in ("table", "waves", "sum"):
         bar.append(choice(scene, "side"))

@@ -33,8 +33,8 @@ def _script(name: str) -> str:
 
 def _stage_reported() -> None:
     match st.session_state["stage"].get("report"):
-        case {"revision": revision, "moved": dict(moved), "asked": dict(asked)}:
-            state.follow_stage(revision, moved, asked)
+        case {"revision": revision, "moved": dict(moved), "asks": list(asks)}:
+            state.follow_stage(revision, moved, asks)
 
 
 def _storage_reported() -> None:
@@ -45,9 +45,8 @@ def _storage_reported() -> None:
         case {"session": visitor.session, "text": str(text)}:
             try:
                 name = state.say()("lecture.own")
-                visitor.lecture, visitor.edit = read_lecture(text.encode(), name), ""
+                lecture = read_lecture(text.encode(), name)
             except InputError as error:
                 state.tell(state.say().refusal(error))
-                return
-            if visitor.view.lecture == "own":
-                state.show(visitor.view, visitor.dropped)
+            else:
+                state.adopt_lecture(lecture)

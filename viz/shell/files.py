@@ -56,6 +56,7 @@ def _sentence_files(say: Strings) -> None:
         return
     scene = Scene(view, run, say)
     head = f"{view.kind}-layer{scene.layer + 1}-head{scene.head + 1}"
+    head = "changed-" * bool(scene.changes) + head
     shown = head.rpartition("-")[0] + "-mean" if view.head == "mean" else head
     _download(
         say("export.html"),

@@ -1,5 +1,6 @@
 """One whole screen, from the top down."""
 
+import hashlib
 import html
 import threading
 import time
@@ -78,7 +79,12 @@ def _packed_page(
     return _packed_picture(visitor.handed_over, presented, notice, say, progress)
 
 
-@cached(LRUCache(_CACHE_BYTES, getsizeof=len), key=lambda *given: given[:-1], lock=threading.Lock())
+def _digest(*arguments: object) -> bytes:
+    """A key that, unlike the arguments, is always small. The last is only for progress."""
+    return hashlib.sha256(repr(arguments[:-1]).encode()).digest()
+
+
+@cached(LRUCache(_CACHE_BYTES, getsizeof=len), key=_digest, lock=threading.Lock())
 def _packed_picture(
     view: View,
     presented: Lecture | None,

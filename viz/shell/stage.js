@@ -1,6 +1,7 @@
 /** The stage as a Streamlit component. Its data is a revision, a version, then packed panels. */
 
-const [REVISION_END, VERSION_END] = [32, 44];
+// A revision begins with the serial number of the last ask that it answers.
+const [SERIAL_END, REVISION_END, VERSION_END] = [13, 32, 44];
 
 /**
  * @typedef {typeof import("../stage/stage.js")} Module
@@ -9,13 +10,15 @@ const [REVISION_END, VERSION_END] = [32, 44];
  * @property {HTMLElement} element
  * @property {string} revision
  * @property {object} moved All since that revision, as Streamlit may skip a report.
+ * @property {[number, object][]} asks Those not yet answered, each with its serial number.
  * @property {(name: string, value: object) => void} report
  */
 
 // On the window, since Streamlit may load this file again.
-const shared = /** @type {{headscope: {module?: Promise<Module>, mounted?: Mounted}}} */ (
-  /** @type {unknown} */ (window)
-);
+const shared =
+  /** @type {{headscope: {module?: Promise<Module>, mounted?: Mounted, serial?: number}}} */ (
+    /** @type {unknown} */ (window)
+  );
 shared.headscope ??= {};
 
 /** @param {string} tag @param {object} properties */
@@ -51,26 +54,31 @@ export default function show({ data, parentElement: element, setStateValue: repo
     if (state.mounted?.element !== element) {
       state.mounted?.stage.destroy();
       const stage = mount(element, {
-        onMove: (moved) => send(moved, {}),
+        onMove: (moved) => send(moved),
         onAsk: (asked) => send({}, asked),
       });
-      state.mounted = { stage, element, revision: "", report, moved: {} };
+      state.mounted = { stage, element, revision: "", report, moved: {}, asks: [] };
     }
     const { mounted } = state;
     mounted.report = report;
     if (mounted.revision === revision) return;
-    Object.assign(mounted, { revision, moved: {} });
+    const asks = mounted.asks.filter(([serial]) => serial > Number(revision.slice(0, SERIAL_END)));
+    Object.assign(mounted, { revision, moved: {}, asks });
     mounted.stage.draw(data.subarray(VERSION_END));
   });
 
-  /** @param {object} moved @param {object} asked */
+  /** @param {object} moved @param {object} [asked] */
   function send(moved, asked) {
     const { mounted } = state;
     if (!mounted) return;
     mounted.moved = { ...mounted.moved, ...moved };
-    // The time makes each report differ from the last, or Streamlit would pass over it.
-    const at = performance.now();
-    mounted.report("report", { revision: mounted.revision, moved: mounted.moved, asked, at });
+    state.serial = Math.max(Date.now(), (state.serial ?? 0) + 1);
+    if (asked) mounted.asks = [...mounted.asks, [state.serial, asked]];
+    mounted.report("report", {
+      revision: mounted.revision,
+      moved: mounted.moved,
+      asks: mounted.asks,
+    });
   }
 
   return () => {

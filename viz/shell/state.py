@@ -14,6 +14,7 @@ from viz.text import Strings, strings
 from viz.view import LONGEST_IN_A_LINK, PRESENTING, View, defaults
 
 _MOST_UNDONE = 20
+_MOST_ASKS = 50
 
 
 @dataclass
@@ -23,6 +24,8 @@ class Visitor:
     # itself, so that its weights need not be sent again each time that it reports a move.
     handed_over: View = field(default_factory=View)
     revision: str = ""
+    answered: int = 0  # the serial number of the stage's last ask
+    awaits_step: bool = False  # a link named a step of a lecture that has yet to arrive
     from_link: bool = False  # then whatever has to be dropped is named
     dropped: list[str] = field(default_factory=list)
     message: str = ""
@@ -31,6 +34,7 @@ class Visitor:
 
     lecture: Lecture = field(default_factory=Lecture)
     earlier_lectures: list[Lecture] = field(default_factory=list)
+    last_box: object = None
     edit: str = ""  # names the last change to the lecture, which the browser is to store
     session: str = field(default_factory=lambda: uuid4().hex)
 
@@ -60,14 +64,16 @@ def show(view: View, dropped: list[str] | None = None) -> None:
         state.message = say()("note.model_not_open", model=view.model[:80])
         view = view.changed(defaults("model", "task"))[0]
     state.view = state.handed_over = view
-    state.revision, state.acted = uuid4().hex, True
+    state.revision = f"{state.answered:013}{uuid4().hex}"[:32]  # as stage.js reads it
+    state.acted, state.awaits_step = True, False
 
 
 def change(**changes: Any) -> None:
     before = visitor().view
     view = before.after(changes)
     if "step" not in changes:
-        show(view)
+        is_stale = (view.step or 0) > len(chosen_lecture().steps)
+        show(view.after({"step": None}) if is_stale else view)
     elif view.step is None:  # the presentation ends at the list of steps
         show(view.changed(defaults("core", "carried") | {"page": "lecture"})[0])
     else:
@@ -87,15 +93,19 @@ def drop(names: list[str]) -> None:
         state.dropped += names * state.from_link
 
 
-def follow_stage(revision: object, moved: Mapping[str, Any], asked: Mapping[str, Any]) -> None:
-    """`moved` is already on screen; `asked` needs the server."""
+def follow_stage(revision: object, moved: Mapping[str, Any], asks: list[Any]) -> None:
+    """`moved` is already on screen. `asks` need the server, and are repeated until answered."""
     state = visitor()
     if revision == state.revision:
         state.view, state.acted = state.view.after(moved), True
-    if "command" in asked:
-        edit_lecture(asked)
-    elif asked:
-        change(**asked)
+    for ask in asks[-_MOST_ASKS:]:
+        match ask:
+            case [int(serial), dict(asked)] if state.answered < serial < 10**13:
+                state.answered = serial
+                if "command" in asked:
+                    edit_lecture(asked)
+                else:
+                    change(**asked)
 
 
 def edit_lecture(command: Mapping[str, Any]) -> bool:
@@ -108,7 +118,11 @@ def edit_lecture(command: Mapping[str, Any]) -> bool:
             title, steps = own["title"] or built_in["title"], own["step"] + built_in["step"]
             keep_lecture(Lecture.checked({"title": title, "step": steps}))
         else:
-            keep_lecture(state.lecture.edited(command))
+            # Typing on in one box is one change.
+            box = (command["command"], command.get("number"), "note" in command)
+            is_typing = box == state.last_box and box[0] in ("edit", "rename")
+            keep_lecture(state.lecture.edited(command), can_undo=not is_typing)
+            state.last_box = box
     except InputError as error:
         tell(say().refusal(error))
         return False
@@ -119,8 +133,18 @@ def keep_lecture(lecture: Lecture, can_undo: bool = True) -> None:
     state = visitor()
     if can_undo:
         state.earlier_lectures = [*state.earlier_lectures, state.lecture][-_MOST_UNDONE:]
-    state.lecture, state.edit = lecture, uuid4().hex
+    state.lecture, state.edit, state.last_box = lecture, uuid4().hex, None
     change(**{"lecture": "own"} if state.view.page == "lecture" else {})
+
+
+def adopt_lecture(stored: Lecture) -> None:
+    """The browser's copy wins, and undoing must not reach back past another tab's changes."""
+    state = visitor()
+    state.lecture, state.edit, state.earlier_lectures = stored, "", []
+    if state.awaits_step:
+        _show_step(state.view)
+    elif state.view.lecture == "own":
+        show(state.view, state.dropped)
 
 
 def read_address() -> None:
@@ -147,3 +171,5 @@ def _show_step(view: View) -> None:
     lecture = chosen_lecture()
     if view.step and view.step <= len(lecture.steps):
         show(lecture.view_of(view.step, view), None if view.carried else [])
+    else:
+        visitor().awaits_step = view.lecture == "own"

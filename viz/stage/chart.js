@@ -2,7 +2,7 @@
 
 import { html } from "./dom.js";
 import { createSaver } from "./saving.js";
-import { colourScale, readTheme } from "./theme.js";
+import { colourScale, dragMode, readTheme } from "./theme.js";
 
 /** @typedef {import("./theme.js").Theme} Theme */
 
@@ -72,6 +72,7 @@ function themed(figure, theme, width, height) {
     data: { heatmap: [{ colorscale: colourScale(theme), colorbar: { title: { font } } }] },
     layout: {
       font,
+      dragmode: dragMode(),
       paper_bgcolor: theme.paper,
       plot_bgcolor: "rgba(0,0,0,0)",
       legend: { bgcolor: "rgba(0,0,0,0)", title: { font } },

@@ -8,6 +8,7 @@ import { html } from "./dom.js";
  * @typedef {import("./stage.js").Part} Part
  */
 
+const TYPING_PAUSE = 500;
 const PLAY_PAUSE = 1100; // milliseconds on each step
 
 /** @param {Context} context @param {HTMLElement & {disabled: boolean}} control */
@@ -77,15 +78,29 @@ export function createEntry(context, { lines, name }) {
   const element = lines > 1 ? html("textarea", { rows: lines }) : html("input", { type: "text" });
   element.className = `hs-entry hs-entry-${name}`;
   /** @type {string | undefined} */ let given;
+  let [sent, timer] = ["", 0];
   return {
     element,
     draw({ label, value, also }) {
       Object.assign(element, { placeholder: label, ariaLabel: label });
       // A draft outlives an answer to something else, and a refusal of itself.
-      if (value !== given) element.value = value;
+      if (value !== given && document.activeElement !== element) element.value = sent = value;
       given = value;
-      element.onchange = () => context.onAsk({ ...also, [name]: element.value });
+      const send = () => {
+        clearTimeout(timer);
+        if (element.value !== sent) context.onAsk({ ...also, [name]: element.value });
+        sent = element.value;
+      };
+      element.onchange = send;
+      element.oninput = () => {
+        clearTimeout(timer);
+        if (also.command) timer = setTimeout(send, TYPING_PAUSE); // so that a reload loses no note
+      };
       needsApp(context, element);
+    },
+    destroy() {
+      clearTimeout(timer);
+      element.onchange = null; // or removing it would send its draft to the next page
     },
   };
 }
@@ -109,13 +124,16 @@ export function createNumbers(context, { name, values, labels, columns }) {
       html("div", { class: "hs-grid" }, ...inputs.slice(index * size, (index + 1) * size)),
     ]),
   );
-  element.addEventListener("change", () => {
+  element.onchange = () => {
     if (inputs.every((input) => input.reportValidity())) {
       context.onAsk({ [name]: inputs.map((input) => input.valueAsNumber) });
     }
-  });
+  };
   return {
     element,
+    destroy() {
+      element.onchange = null;
+    },
     draw(panel) {
       inputs.forEach((input, at) => {
         if (document.activeElement !== input) input.value = panel.values[at];

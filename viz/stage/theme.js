@@ -44,6 +44,9 @@ function colours(context, dark) {
   return { faint: dark ? "#b9c0cc" : "#535b68", scale, shades };
 }
 
+/** A finger on a chart should scroll the page, not draw a box to zoom into. */
+export const dragMode = () => (matchMedia("(pointer: coarse)").matches ? false : "zoom");
+
 /** In Plotly's form. @param {Theme} theme */
 export function colourScale({ scale }) {
   return scale.map((colour, stop) => [stop / (scale.length - 1), colour]);
