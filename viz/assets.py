@@ -15,11 +15,16 @@ FILES = {
     for file in sorted((_ROOT / folder).iterdir())
     if file.suffix in (".js", ".css")
 }
-STYLES = ("stage/stage.css", "stage/presenter.css", "explorer/explorer.css")
+_STAGE_STYLES = ("stage", "controls", "tables", "phone", "presenter")  # later ones override
 
 
 def text(name: str) -> str:
     return FILES[name].read_text(encoding="utf-8")
+
+
+def styles() -> str:
+    names = [*(f"stage/{name}.css" for name in _STAGE_STYLES), "explorer/explorer.css"]
+    return "".join(map(text, names))
 
 
 @cache

@@ -22,6 +22,7 @@ def asset_routes() -> list[Route]:
     prefix = "/".join(["", *filter(None, [st.get_option("server.baseUrlPath").strip("/")])])
     return [
         Route(f"{prefix}/assets/{{version}}/plotly.min.js", _plotly),
+        Route(f"{prefix}/assets/{{version}}/styles.css", _styles),
         Route(f"{prefix}/assets/{{version}}/{{name:path}}", _own_file),
     ]
 
@@ -52,6 +53,10 @@ def _plotly(request: Request) -> Response:
         headers["Content-Encoding"] = "gzip"
     script = assets.plotly_script(compressed)
     return Response(script, headers=headers, media_type=_MEDIA_TYPES[".js"])
+
+
+async def _styles(_: Request) -> Response:
+    return Response(assets.styles(), headers=_KEPT, media_type=_MEDIA_TYPES[".css"])
 
 
 async def _own_file(request: Request) -> Response:

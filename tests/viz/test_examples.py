@@ -47,6 +47,18 @@ def test_the_translation_is_right(name):
     assert run_of(name)[1].trace.translation == TRANSLATIONS[name]
 
 
+def test_only_t5_links_the_pronoun_to_the_animal(t5):
+    def link(trace):
+        words = [token.text for token in trace.encoder.tokens]
+        return trace.weights("encoder")[:, :, words.index("it"), words.index("animal")]
+
+    view, run = run_of("pronoun")
+    assert run.trace.encoder.tokens[view.query].text == "it"
+    assert link(run.trace).max() < 0.35
+    for ending in ("tired", "wide"):
+        assert link(t5.run(view.text.replace("tired", ending)))[4, 1] > 0.9
+
+
 def test_every_example_has_a_line_and_its_korean_is_glossed():
     assert strings("en").table["example"].keys() == examples().keys()
     for example in examples().values():

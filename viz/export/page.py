@@ -57,7 +57,7 @@ def standalone_page(lecture: Lecture, say: Strings) -> bytes:
         steps.append(_zipped(_packed_step(lecture, number, say)))
         if sum(map(len, steps)) > _MOST_BYTES:
             raise InputError("export_too_large", step=number, limit=_MOST_BYTES // 1_000_000)
-    styles = "".join(map(assets.text, (*assets.STYLES, "stage/standalone.css")))
+    styles = assets.styles() + assets.text("stage/standalone.css")
     return f"""<!doctype html>
 <html lang="{say.language}">
 <meta charset="utf-8">

@@ -2,21 +2,14 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from model.analysis.flow import cosines
 from model.errors import InputError
-from model.interventions import heads_of, shuffled_order
 from model.text import clean_text
-from model.tokenizer import detokenize
-from model.trace import Trace
 from viz import runs
 from viz.examples import presets
 from viz.figures.comparison import attention_figure, saturation_figure
-from viz.figures.decoding import probability_text
 from viz.labels import shorten
 from viz.notes import notes_on_text
-from viz.pages import equations
+from viz.pages import equations, findings
 from viz.pages.controls import controls, formulas, head_menu, kind_menu, layer_menu, switch, tabs
 from viz.panels import Button, Changes, Chart, Entry, Group, Panel, Text
 from viz.runs import Run
@@ -63,8 +56,8 @@ def panels(scene: Scene) -> list[Panel]:
         Group(
             "column",
             [
-                Text("label", _label(scene, run, before, is_second)),
-                Text("heading", shorten(_output(run.trace), 160)),
+                Text("label", findings.label(scene, run, before, is_second)),
+                Text("heading", shorten(findings.output(run.trace), 160)),
                 Chart(
                     attention_figure(scene, run.trace, 8 if beside else 10),
                     replace(scene, run=run).place(),
@@ -84,7 +77,7 @@ def panels(scene: Scene) -> list[Panel]:
         controls(*bar),
         *([Text("note", f"{say('experiments.second')}: {' '.join(notes)}")] if notes else []),
         Group("columns", columns),
-        Text("caption", _finding(scene, before, after)),
+        Text("caption", findings.finding(scene, before, after)),
     ]
 
 
@@ -144,58 +137,3 @@ def _head_switches(scene: Scene) -> Group:
             cells.append(Button(f"{number + 1}", changes, head in off, hint))
     grid = Group("grid", cells, columns=heads + 1)
     return Group("aside", [Text("label", say("experiments.click_heads")), grid])
-
-
-def _is_fixed(trace: Trace) -> bool:
-    return trace.target_given or trace.interventions.no_mask
-
-
-def _output(trace: Trace) -> str:
-    """On a fixed target, what the model has to say is each position's first choice."""
-    if not _is_fixed(trace):
-        return trace.translation
-    return detokenize(prediction.candidates[0][0] for prediction in trace.predictions)
-
-
-def _label(scene: Scene, run: Run, before: Run, is_second: int) -> str:
-    say, experiment = scene.say, scene.view.experiment
-    if is_second and run is before:
-        return say("experiments.type_second" if experiment == "compare" else "experiments.same")
-    if experiment in ("compare", "order"):
-        label = shorten(detokenize(run.trace.encoder.tokens), 80)
-    elif replace(scene, run=run).head_is_off:
-        label = say("experiments.discarded")
-    else:
-        label = say("experiments.changed" if is_second else "experiments.original")
-    return f"{label} ({say('experiments.first_choices')})" if _is_fixed(run.trace) else label
-
-
-def _finding(scene: Scene, before: Run, after: Run) -> str:
-    say, experiment = scene.say, scene.view.experiment
-    if after is before or experiment == "compare":
-        return say(f"experiments.about_{experiment}")
-    first, second = before.trace, after.trace
-    probabilities = {
-        "before": probability_text(first.log_probability),
-        "after": probability_text(runs.log_probability(after, first.predicted_tokens)),
-    }
-    sentences = [say("experiments.probability", **probabilities)]
-    if experiment == "order" and scene.view.shuffle is not None:
-        typed = first.encoder.output[shuffled_order(first.encoder.tokens, scene.view.shuffle)]
-        lowest = cosines(typed, second.encoder.output).min()
-        is_blind = scene.view.no_encoder_positions
-        sentences.append(say(f"experiments.{'blind' if is_blind else 'sees'}", cosine=lowest))
-    elif experiment == "mask" and scene.view.no_mask:
-        future = np.triu(second.weights("decoder"), k=1).sum(-1).mean()
-        sentences.append(say("experiments.future", share=future))
-    elif experiment == "heads" and second.interventions.heads_off >= {
-        *heads_of(second.config, "cross")
-    }:
-        sentences.append(say("experiments.deaf"))
-    elif experiment == "positions" and not scene.view.no_encoder_positions:
-        sentences.append(say("experiments.about_decoder_positions"))
-    elif experiment == "scaling" and not second.config.design.scale_scores:
-        sentences.append(say("experiments.about_added_scaling"))
-    elif experiment != "heads" or len(second.interventions.heads_off) == 1:
-        sentences.append(say(f"experiments.about_{experiment}"))
-    return " ".join(sentences)

@@ -1,14 +1,18 @@
 """Our two Streamlit components: the stage, and the browser's copy of the visitor's lecture."""
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from model.errors import InputError
 from viz import assets
 from viz.lecture import read_lecture
-from viz.shell import state
+from viz.shell import editing, state
+
+_MOST_ASKS = 50
 
 
 def draw_stage(packed: bytes) -> None:
@@ -34,7 +38,22 @@ def _script(name: str) -> str:
 def _stage_reported() -> None:
     match st.session_state["stage"].get("report"):
         case {"revision": revision, "moved": dict(moved), "asks": list(asks)}:
-            state.follow_stage(revision, moved, asks)
+            _follow_stage(revision, moved, asks)
+
+
+def _follow_stage(revision: object, moved: Mapping[str, Any], asks: list[Any]) -> None:
+    """`moved` is already on screen. `asks` need the server, and are repeated until answered."""
+    visitor = state.visitor()
+    if revision == visitor.revision:
+        visitor.view, visitor.acted = visitor.view.after(moved), True
+    for ask in asks[-_MOST_ASKS:]:
+        match ask:
+            case [int(serial), dict(asked)] if visitor.answered < serial < 10**13:
+                visitor.answered = serial
+                if "command" in asked:
+                    editing.edit_lecture(asked)
+                else:
+                    state.change(**asked)
 
 
 def _storage_reported() -> None:
@@ -49,4 +68,4 @@ def _storage_reported() -> None:
             except InputError as error:
                 state.tell(state.say().refusal(error))
             else:
-                state.adopt_lecture(lecture)
+                editing.adopt_lecture(lecture)

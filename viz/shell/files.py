@@ -10,7 +10,7 @@ from viz.export.page import sentence_lecture, standalone_page
 from viz.lecture import LONGEST_NOTE, LONGEST_TITLE, MOST_BYTES, Lecture, read_lecture
 from viz.queueing import BusyError
 from viz.scene import Scene, resolve
-from viz.shell import state
+from viz.shell import editing, state
 from viz.text import Strings
 
 
@@ -90,7 +90,7 @@ def _add_step() -> None:
     visitor, say = state.visitor(), state.say()
     title = st.session_state["step-title"].strip() or say(f"page.{visitor.view.page}")
     command = {"command": "add", "view": visitor.view, "title": title}
-    if state.edit_lecture(command | {"note": st.session_state["step-note"]}):
+    if editing.edit_lecture(command | {"note": st.session_state["step-note"]}):
         st.session_state.update({"adding": False, "step-title": "", "step-note": ""})
         st.toast(say("lecture.added", step=len(visitor.lecture.steps)))
 
@@ -105,7 +105,7 @@ def _open_lecture() -> None:
         return
     st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
     try:
-        state.keep_lecture(read_lecture(file.getvalue(), file.name[:80]))
+        editing.keep_lecture(read_lecture(file.getvalue(), file.name[:80]))
     except InputError as error:
         say = state.say()
         state.tell(f"{say.refusal(error)} {say('lecture.kept')}")

@@ -33,11 +33,10 @@ function fetchInto(tag, properties) {
 /** @param {string} version @returns {Promise<Module>} */
 async function load(version) {
   const folder = `${location.pathname.replace(/\/$/, "")}/assets/${version}`;
-  const sheets = ["stage/stage.css", "stage/presenter.css", "explorer/explorer.css"];
   const [module] = await Promise.all([
     import(new URL(`${folder}/stage/stage.js`, location.origin).href),
     fetchInto("script", { src: `${folder}/plotly.min.js` }),
-    ...sheets.map((name) => fetchInto("link", { rel: "stylesheet", href: `${folder}/${name}` })),
+    fetchInto("link", { rel: "stylesheet", href: `${folder}/styles.css` }),
   ]);
   return module;
 }

@@ -1,20 +1,15 @@
 """A visitor's View and lecture, kept in step with the address and the controls."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
 import streamlit as st
 
-from model.errors import InputError
 from viz import models
 from viz.lecture import Lecture, lesson
 from viz.text import Strings, strings
 from viz.view import LONGEST_IN_A_LINK, PRESENTING, View, defaults
-
-_MOST_UNDONE = 20
-_MOST_ASKS = 50
 
 
 @dataclass
@@ -77,7 +72,7 @@ def change(**changes: Any) -> None:
     elif view.step is None:  # the presentation ends at the list of steps
         show(view.changed(defaults("core", "carried") | {"page": "lecture"})[0])
     else:
-        _show_step(view)
+        show_step(view)
 
 
 def tell(message: str) -> None:
@@ -93,60 +88,6 @@ def drop(names: list[str]) -> None:
         state.dropped += names * state.from_link
 
 
-def follow_stage(revision: object, moved: Mapping[str, Any], asks: list[Any]) -> None:
-    """`moved` is already on screen. `asks` need the server, and are repeated until answered."""
-    state = visitor()
-    if revision == state.revision:
-        state.view, state.acted = state.view.after(moved), True
-    for ask in asks[-_MOST_ASKS:]:
-        match ask:
-            case [int(serial), dict(asked)] if state.answered < serial < 10**13:
-                state.answered = serial
-                if "command" in asked:
-                    edit_lecture(asked)
-                else:
-                    change(**asked)
-
-
-def edit_lecture(command: Mapping[str, Any]) -> bool:
-    state = visitor()
-    try:
-        if command["command"] == "undo" and state.earlier_lectures:
-            keep_lecture(state.earlier_lectures.pop(), can_undo=False)
-        elif command["command"] == "copy":
-            own, built_in = state.lecture.document(), lesson(say().language).document()
-            title, steps = own["title"] or built_in["title"], own["step"] + built_in["step"]
-            keep_lecture(Lecture.checked({"title": title, "step": steps}))
-        else:
-            # Typing on in one box is one change.
-            box = (command["command"], command.get("number"), "note" in command)
-            is_typing = box == state.last_box and box[0] in ("edit", "rename")
-            keep_lecture(state.lecture.edited(command), can_undo=not is_typing)
-            state.last_box = box
-    except InputError as error:
-        tell(say().refusal(error))
-        return False
-    return True
-
-
-def keep_lecture(lecture: Lecture, can_undo: bool = True) -> None:
-    state = visitor()
-    if can_undo:
-        state.earlier_lectures = [*state.earlier_lectures, state.lecture][-_MOST_UNDONE:]
-    state.lecture, state.edit, state.last_box = lecture, uuid4().hex, None
-    change(**{"lecture": "own"} if state.view.page == "lecture" else {})
-
-
-def adopt_lecture(stored: Lecture) -> None:
-    """The browser's copy wins, and undoing must not reach back past another tab's changes."""
-    state = visitor()
-    state.lecture, state.edit, state.earlier_lectures = stored, "", []
-    if state.awaits_step:
-        _show_step(state.view)
-    elif state.view.lecture == "own":
-        show(state.view, state.dropped)
-
-
 def read_address() -> None:
     """Obey the address on arriving, and when Back or Forward has changed it."""
     state, address = visitor(), st.query_params.to_dict()
@@ -156,7 +97,7 @@ def read_address() -> None:
     view, dropped = View().changed({name: address[name] for name in address.keys() - overlong})
     show(view, overlong + dropped)
     if view.step and address.keys() <= {*PRESENTING, "language"}:  # a link to a step alone
-        _show_step(view)
+        show_step(view)
 
 
 def write_address() -> None:
@@ -166,7 +107,7 @@ def write_address() -> None:
         st.query_params.from_dict(state.address)
 
 
-def _show_step(view: View) -> None:
+def show_step(view: View) -> None:
     show(view)
     lecture = chosen_lecture()
     if view.step and view.step <= len(lecture.steps):
