@@ -111,10 +111,10 @@ def test_the_first_frame_of_another_head_has_its_colours(page, visit, opening):
 def test_the_chart_is_never_blank_or_rebuilt_while_the_server_follows(page, visit):
     visit(layer=1, head=1)
     page.evaluate("""() => {
-        const plot = document.querySelector('.hs-plot');
+        const frame = document.querySelector('.hs-frame');
         window.blankFrames = 0;
         (function watch() {
-            if (!plot.isConnected || !plot.querySelector('.hm image')) window.blankFrames++;
+            if (!frame.isConnected || !frame.querySelector('.hm image')) window.blankFrames++;
             requestAnimationFrame(watch);
         })();
     }""")

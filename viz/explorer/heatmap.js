@@ -145,7 +145,7 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
     },
     destroy() {
       clearTimeout(catchingUp);
-      Plotly.purge(plot);
+      setTimeout(() => Plotly.purge(plot)); // once a drawing under way has finished
     },
   };
 }

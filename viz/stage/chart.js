@@ -49,7 +49,7 @@ export function createChart(context) {
     },
     destroy() {
       resizing.disconnect();
-      context.Plotly.purge(plot);
+      setTimeout(() => context.Plotly.purge(plot)); // once a drawing under way has finished
     },
   };
 }

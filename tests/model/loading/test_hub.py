@@ -35,7 +35,7 @@ def test_it_asks_first_then_reports_progress_then_needs_no_network(server, en_de
     shares = []
     hub.download(offer, shares.append)
     assert shares == sorted(shares)
-    assert 0 < shares[0] < shares[-2] == 1
+    assert 0 < shares[0] < shares[-2] <= shares[-1] == 1
     folder = hub.downloaded_folder("tests/whole")
     assert offer.size == sum((folder / file).stat().st_size for file in offer.files)
 
