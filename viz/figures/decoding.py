@@ -108,10 +108,16 @@ def beams_figure(scene: Scene, search: Search, greedy: Trace) -> Figure:
     board = Board(dragmode="pan", margin={"l": 8, "r": 8, "t": 8, "b": 8})
 
     def draw(block: Block, tree: list[tuple[Hypothesis, ...]], best: tuple[int, ...]) -> None:
-        rank = {beam.ids: at for beams in tree for at, beam in enumerate(beams)}
+        # Each step's beams are spread over the whole height, the likeliest on top.
+        lowest = max(map(len, tree)) - 1
+        rank = {
+            beam.ids: at * lowest / max(len(beams) - 1, 1)
+            for beams in tree
+            for at, beam in enumerate(beams)
+        }
         for on_path, colour in ((False, palette.FAINT), (True, palette.ROLES["query"])):
             x: list[float | None] = []
-            y: list[int | None] = []
+            y: list[float | None] = []
             for path in rank:
                 if len(path) > 1 and (best[: len(path)] == path) == on_path:
                     x += [len(path) - 1 + _NODE, len(path) - _NODE, None]
