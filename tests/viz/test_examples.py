@@ -54,7 +54,7 @@ def test_only_t5_links_the_pronoun_to_the_animal(t5):
 
     view, run = run_of("pronoun")
     assert run.trace.encoder.tokens[view.query].text == "it"
-    assert link(run.trace).max() < 0.35
+    assert 0.2 < link(run.trace)[view.layer - 1, view.head - 1] == link(run.trace).max() < 0.4
     for ending in ("tired", "wide"):
         assert link(t5.run(view.text.replace("tired", ending)))[4, 1] > 0.9
 

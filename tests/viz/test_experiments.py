@@ -29,8 +29,8 @@ def test_without_encoder_decoder_attention_the_translation_is_lost(preset):
 
 def test_without_positions_the_roles_swap(preset):
     original, changed = preset("positions").texts("heading")
-    assert original.index("Hund") < original.index("Katze")
-    assert changed.index("Hund") > changed.index("Katze")
+    assert original.index("Mann") < original.index("Frau")
+    assert changed.index("Mann") > changed.index("Frau")
 
 
 def test_the_shuffle_goes_unnoticed_only_without_positions(preset):
