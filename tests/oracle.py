@@ -17,14 +17,14 @@ def reference_pass(reference, trace):
     return reference(input_ids=source, decoder_input_ids=shifted, output_attentions=True)
 
 
-def assert_same_run(translator, reference, trace):
+def assert_same_run(translator, reference, trace, tolerance=1e-4):
     theirs = reference_pass(reference, trace)
     logits = translator.model.logits(torch.tensor(trace.decoder.output))
     # The relative part is for large logits: T5's reach 60, and a ruled-out token's -10,000.
-    np.testing.assert_allclose(logits, theirs.logits[0], atol=1e-4, rtol=5e-6)
+    np.testing.assert_allclose(logits, theirs.logits[0], atol=tolerance, rtol=5e-6)
     for kind in ("encoder", "decoder", "cross"):
         expected = torch.cat(theirs[f"{kind}_attentions"])
-        np.testing.assert_allclose(trace.weights(kind), expected, atol=1e-4, rtol=0)
+        np.testing.assert_allclose(trace.weights(kind), expected, atol=tolerance, rtol=0)
 
 
 def ids(tokens):

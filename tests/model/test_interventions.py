@@ -76,7 +76,8 @@ def test_other_scaling_equals_changing_that_factor(en_de, reference, t5):
         if hasattr(module, "scaling"):
             module.scaling = 1.0
     changed = Interventions(other_scaling=True)
-    assert_same_run(en_de, reference, en_de.run(TEXT, "Der Hund biss.", changed))
+    # Scores five times as large magnify float32's rounding as much.
+    assert_same_run(en_de, reference, en_de.run(TEXT, "Der Hund biss.", changed), tolerance=5e-4)
 
     scaled_t5 = reference_model(t5.name)
     for name, weights in scaled_t5.named_parameters():

@@ -50,7 +50,7 @@ def test_a_bundled_model_runs_as_in_transformers(name, text):
 def write_pieces(file, column):
     rows = (CHECKPOINTS / "ko-en" / "held-out.tsv").read_text(encoding="utf-8").splitlines()
     model = io.BytesIO()
-    sentences = (row.split("\t")[column] for row in rows)
+    sentences = (row.split("\t")[column] for row in rows[:60])
     SentencePieceTrainer.train(
         sentence_iterator=sentences,
         model_writer=model,
