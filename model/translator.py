@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -9,6 +10,7 @@ from torch import Tensor
 from model.beam_search import Search, beam_search
 from model.decoding import greedy_decode, length_cap, next_token_logits
 from model.errors import InputError
+from model.guessing import draft_of, is_greedy
 from model.interventions import UNCHANGED, Interventions, shuffled_order
 from model.switches import ALL_ON, Switches
 from model.text import clean_text
@@ -34,6 +36,10 @@ class Translator:
     # What each task puts before the source, for a model that has several. The first is the default.
     tasks: Mapping[str, str] = field(default_factory=dict)
 
+    @cached_property
+    def draft(self) -> Transformer | None:
+        return draft_of(self.model)
+
     @torch.inference_mode()
     def translate(self, text: str, beams: int = 1, task: str = "") -> Tokens:
         """The translation lacks the end token if it stopped at the length cap."""
@@ -52,8 +58,12 @@ class Translator:
         *,
         task: str = "",
         forced: Sequence[int] = (),
+        guess: Sequence[int] = (),
     ) -> Trace:
-        """Translate `text`, or read the `target` given for it, and keep every step."""
+        """Translate `text`, or read the `target` given for it, and keep every step.
+
+        A right `guess` at the translation saves time, and a wrong one changes nothing.
+        """
         source = self.read(text, task)
         if interventions.shuffle is not None:
             source = tuple(source[at] for at in shuffled_order(source, interventions.shuffle))
@@ -62,24 +72,32 @@ class Translator:
 
         switches = interventions.switches(self.model.config)
         encoder = self.model.encode(ids_of(source), switches=switches)
-        predicted = given or self.written(
-            greedy_decode(self.model, encoder.output, self._cap(source), forced, switches)
-        )
+        encoder_trace, memory = record_stack(encoder, source), encoder.output
 
-        # Thanks to the mask, one pass over the shifted target repeats every decoding step.
-        shifted = self.written([self.model.config.start_id]) + predicted[:-1]
-        decoder = self.model.decode(ids_of(shifted), encoder.output, switches=switches)
-        encoder_trace = record_stack(encoder, source)
-        return Trace(
-            model=self.name,
-            config=self.model.config,
-            interventions=interventions,
-            encoder=encoder_trace,
-            decoder=record_stack(decoder, shifted, encoder_trace),
-            predictions=self._predictions(decoder.output[0], predicted),
-            position_table=read_only(self.model.position_table),
-            target_given=given is not None,
-        )
+        def traced(predicted: Tokens) -> Trace:
+            # Thanks to the mask, one pass over the shifted target repeats every decoding step.
+            shifted = self.written([self.model.config.start_id]) + predicted[:-1]
+            decoder = self.model.decode(ids_of(shifted), memory, switches=switches)
+            return Trace(
+                model=self.name,
+                config=self.model.config,
+                interventions=interventions,
+                encoder=encoder_trace,
+                decoder=record_stack(decoder, shifted, encoder_trace),
+                predictions=self._predictions(decoder.output[0], predicted),
+                position_table=read_only(self.model.position_table),
+                target_given=given is not None,
+            )
+
+        if given:
+            return traced(given)
+        cap = self._cap(source)
+        if interventions == UNCHANGED and not forced:
+            if not guess and self.draft:
+                guess = greedy_decode(self.draft, memory.half(), cap)
+            if guess and is_greedy(trace := traced(self.written(guess[:cap])), cap):
+                return trace
+        return traced(self.written(greedy_decode(self.model, memory, cap, forced, switches)))
 
     @torch.inference_mode()
     def search(self, source: Tokens, beams: int, switches: Switches = ALL_ON) -> Search:

@@ -3,8 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from typing import TypeVar
+from functools import cache, lru_cache, partial
 
 from cachetools import LRUCache, cached
 
@@ -22,9 +21,9 @@ from model.tokenizer import Tokens
 from model.trace import Floats, Trace, size_in_bytes
 from model.translator import Translator
 from viz import models, queueing
+from viz.batching import WaitingRoom
 from viz.view import View
 
-Result = TypeVar("Result")
 _CACHE_BYTES = 300_000_000
 _SHORT_SENTENCE = 48  # tokens
 _SMALL_MODEL = 256  # d_model
@@ -86,7 +85,7 @@ def request_for(view: View) -> Request:
 
 @cached(LRUCache(_CACHE_BYTES, getsizeof=size_in_bytes), condition=threading.Condition())
 def run(request: Request) -> Run:
-    def work() -> Run:
+    def work(guess: Callable[[], list[int]] = list) -> Run:
         translator = request.translator
         trace = translator.run(
             request.text,
@@ -94,18 +93,24 @@ def run(request: Request) -> Run:
             request.interventions,
             task=request.task,
             forced=request.forced,
+            guess=guess(),
         )
         return Run(request, trace, alignment_scores(translator.model, trace))
 
-    return _in_turn(request, work)
+    lane = _lane(request)
+    if lane is queueing.SLOW or request != Request(request.model, request.text, task=request.task):
+        return lane.run(work)
+    source = request.translator.read(request.text, request.task)
+    with _waiting_room(request.model).seat(request.translator.model, source) as guess:
+        return lane.run(partial(work, guess))
 
 
 @lru_cache(maxsize=32)
 def search(request: Request, beams: int) -> Search:
     trace = run(request).trace
     switches = trace.interventions.switches(trace.config)
-    return _in_turn(
-        request, lambda: request.translator.search(trace.encoder.tokens, beams, switches)
+    return _lane(request).run(
+        lambda: request.translator.search(trace.encoder.tokens, beams, switches)
     )
 
 
@@ -114,7 +119,7 @@ def log_probability(changed: Run, target: Tokens) -> float:
     request, trace = changed.request, changed.trace
     switches = trace.interventions.switches(trace.config)
     work = partial(rescore, request.translator.model, trace.encoder.tokens, target, switches)
-    return float(_in_turn(request, work).sum())
+    return float(_lane(request).run(work).sum())
 
 
 @cached(LRUCache(64), key=lambda of, progress: of.request, condition=threading.Condition())
@@ -134,17 +139,22 @@ def usual_roles(model: str, task: str) -> dict[Kind, dict[Role, Floats]]:
     """The heads' roles over the fixed sentences; none for a language that has no such set."""
     translator = models.translator(model)
     traces = [
-        _in_turn(Request(model, text), partial(translator.run, text, task=task))
+        _lane(Request(model, text)).run(partial(translator.run, text, task=task))
         for text in FIXED_SENTENCES.get(translator.source_language, ())
     ]
     return {kind: role_shares(traces, kind) for kind in KINDS}
 
 
-def _in_turn(request: Request, work: Callable[[], Result]) -> Result:
+@cache
+def _waiting_room(model: str) -> WaitingRoom:
+    return WaitingRoom()
+
+
+def _lane(request: Request) -> queueing.Lane:
     # Reading the text first also means that a refusal never has to queue.
     translator = replace(request, untrained=None).translator
     length = len(translator.read(request.text, request.task))
     if max(length, len(request.forced), len(request.target) // 4) > _SHORT_SENTENCE:
-        return queueing.SLOW.run(work)
+        return queueing.SLOW
     is_small = translator.model.config.d_model <= _SMALL_MODEL
-    return (queueing.QUICK if is_small else queueing.LARGE).run(work)
+    return queueing.QUICK if is_small else queueing.LARGE

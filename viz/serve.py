@@ -6,13 +6,14 @@ import socket
 import threading
 import time
 import webbrowser
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from streamlit.web import cli as streamlit_cli
 
 from model.errors import InputError
-from viz import assets, models
+from viz import assets, models, queueing
 from viz.audience import PUBLIC_URL_VARIABLE, is_loopback
 from viz.pages.compose import compose
 from viz.scene import Scene, resolve
@@ -32,7 +33,7 @@ def serve(
         raise InputError(f"--public-url must look like https://host/path, not {public_url}")
     port = _free_port(host, _DEFAULT_PORTS if port is None else range(port, port + 1))
     for name in offered:
-        models.offer(name)
+        queueing.LARGE.run(partial(models.offer, name))
     os.environ[PUBLIC_URL_VARIABLE] = public_url
 
     own_host = _EVERY_INTERFACE.get(host, host)
