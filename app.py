@@ -4,17 +4,27 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from viz.server import SameOriginOnly, asset_routes
-from viz.shell.screen import apologise, screen
+from viz.shell.boot import boot
 
 
 def main() -> None:
     # Defined here, so that Streamlit looks for its settings beside this file.
+    boot()
+    from viz.shell.screen import screen  # brings torch, which takes a second or two
+
     screen()
+
+
+def on_error(_: Exception) -> bool:
+    from viz.shell.screen import apologise
+
+    apologise()
+    return True
 
 
 app = st.App(
     main,
     routes=asset_routes(),
     middleware=[Middleware(SameOriginOnly)],
-    on_script_error=apologise,
+    on_script_error=on_error,
 )

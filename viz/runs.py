@@ -13,6 +13,7 @@ from model.analysis.rescoring import rescore
 from model.analysis.roles import FIXED_SENTENCES, Role, role_shares
 from model.beam_search import Search
 from model.config import Config
+from model.guessing import guess_together
 from model.interventions import UNCHANGED, Head, Interventions, heads_of
 from model.loading import choose_model
 from model.switches import KINDS, Kind
@@ -138,10 +139,14 @@ def importance(of: Run, progress: Callable[[float], object]) -> dict[Head, float
 def usual_roles(model: str, task: str) -> dict[Kind, dict[Role, Floats]]:
     """The heads' roles over the fixed sentences; none for a language that has no such set."""
     translator = models.translator(model)
-    traces = [
-        _lane(Request(model, text)).run(partial(translator.run, text, task=task))
-        for text in FIXED_SENTENCES.get(translator.source_language, ())
-    ]
+    texts = FIXED_SENTENCES.get(translator.source_language, ())
+
+    def work() -> list[Trace]:
+        guesses = guess_together(translator.model, [translator.read(text, task) for text in texts])
+        pairs = zip(texts, guesses, strict=True)
+        return [translator.run(text, task=task, guess=guess) for text, guess in pairs]
+
+    traces = _lane(Request(model, texts[0])).run(work) if texts else []
     return {kind: role_shares(traces, kind) for kind in KINDS}
 
 

@@ -1,6 +1,7 @@
 """Starting the app."""
 
 import gc
+import importlib
 import os
 import socket
 import threading
@@ -13,12 +14,8 @@ from urllib.parse import urlsplit
 from streamlit.web import cli as streamlit_cli
 
 from model.errors import InputError
-from viz import assets, models, queueing
+from viz import assets
 from viz.audience import PUBLIC_URL_VARIABLE, is_loopback
-from viz.pages.compose import compose
-from viz.scene import Scene, resolve
-from viz.text import strings
-from viz.view import View
 
 _APP = Path(__file__).resolve().parents[1] / "app.py"
 _DEFAULT_PORTS = range(8501, 8521)
@@ -33,7 +30,7 @@ def serve(
         raise InputError(f"--public-url must look like https://host/path, not {public_url}")
     port = _free_port(host, _DEFAULT_PORTS if port is None else range(port, port + 1))
     for name in offered:
-        queueing.LARGE.run(partial(models.offer, name))
+        _offer(name)
     os.environ[PUBLIC_URL_VARIABLE] = public_url
 
     own_host = _EVERY_INTERFACE.get(host, host)
@@ -43,10 +40,13 @@ def serve(
         line = f"Hand out this address: {public_url or _url(shown_host, port)}"
     else:
         line = f"Headscope is at {own_url}"
-    threading.Thread(target=_warm_up, daemon=True).start()
-    threading.Thread(
-        target=_announce, args=(own_host, port, line, own_url * open_browser), daemon=True
-    ).start()
+    threading.Thread(target=assets.plotly_script, args=(True,), daemon=True).start()
+
+    def once_listening() -> None:
+        _announce(own_host, port, line, own_url * open_browser)
+        _warm_up()
+
+    threading.Thread(target=once_listening, daemon=True).start()
     options = {
         "server.address": host,
         "server.port": port,
@@ -59,12 +59,25 @@ def serve(
     streamlit_cli.main(["run", str(_APP), *flags], prog_name="streamlit")
 
 
+def _offer(name: str) -> None:
+    from viz import models, queueing
+
+    # Loading on this thread would leave a second team of OpenMP threads behind. With more of them
+    # than cores, OpenMP lets them sleep between operations, which slows every later run.
+    queueing.LARGE.run(partial(models.offer, name))
+
+
 def _warm_up() -> None:
-    """While the browser is starting, do what its first screen and first clicks will need."""
-    assets.plotly_script(compressed=True)
-    for view in (View(), View(text="Hello."), View(page="inside"), View(page="decoding")):
-        compose(Scene(*resolve(view)[:2], strings("en")))
-    gc.freeze()  # or every full collection would walk through all of torch again
+    gc.disable()  # collections would only walk through torch's modules, again and again
+    try:
+        # The screen's own first import, so that a visitor's thread waits for ours to finish.
+        importlib.import_module("viz.shell.screen")
+    finally:
+        gc.freeze()
+        gc.enable()
+    from viz.warm_up import warm_up
+
+    warm_up()
 
 
 def _free_port(host: str, ports: range) -> int:

@@ -28,6 +28,7 @@ function layoutOf(scene, fit, inView) {
     showgrid: false,
     ticks: "",
     ticklabelstandoff: 3,
+    ticklabeloverflow: "allow", // else Plotly measures each label, which doubles its time
     zeroline: false,
     fixedrange: !zoomable(scene.grid),
     automargin: false,
@@ -81,6 +82,7 @@ function weightsTrace({ data, grid, matrix, theme }, fit) {
     colorbar: {
       tickfont: { size: theme.size * 0.85 },
       tickvals: [0, 0.5, 1],
+      ticklabeloverflow: "allow",
       title: {
         text: data.text[grid.measure === "weights" ? "weight" : "share"],
         side: "right",

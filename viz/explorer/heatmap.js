@@ -113,7 +113,8 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
   }
 
   element.addEventListener("pointermove", (event) => onPoint(under(event)?.query ?? null));
-  element.addEventListener("pointerleave", () => onPoint(null));
+  // A press also "leaves", for the cover that Plotly lays over the page.
+  element.addEventListener("pointerleave", (event) => event.buttons || onPoint(null));
   element.addEventListener("click", (event) => {
     const place = under(event);
     if (place?.key !== undefined) onOpen(place.query, place.key);

@@ -1,8 +1,6 @@
 """Our two Streamlit components: the stage, and the browser's copy of the visitor's lecture."""
 
 from collections.abc import Mapping
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -11,28 +9,24 @@ from model.errors import InputError
 from viz import assets
 from viz.lecture import read_lecture
 from viz.shell import editing, state
+from viz.shell.boot import script
 
 _MOST_ASKS = 50
 
 
 def draw_stage(packed: bytes) -> None:
-    stage = st.components.v2.component("stage", js=_script("stage.js"), isolate_styles=False)
-    preamble = f"{state.visitor().revision}{assets.version()}".encode()
+    stage = st.components.v2.component("stage", js=script("stage.js"), isolate_styles=False)
+    preamble = f"{assets.version()}{state.visitor().revision}".encode()
     stage(key="stage", data=preamble + packed, on_report_change=_stage_reported)
 
 
 def keep_lecture_in_browser() -> None:
     """A session ends with a reload, so the lecture lives in the browser's own storage."""
     visitor = state.visitor()
-    storage = st.components.v2.component("storage", js=_script("storage.js"))
+    storage = st.components.v2.component("storage", js=script("storage.js"))
     text = visitor.lecture.to_toml() if visitor.edit else ""
     data = {"session": visitor.session, "edit": visitor.edit, "text": text}
     storage(key="storage", data=data, on_stored_change=_storage_reported)
-
-
-@cache
-def _script(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def _stage_reported() -> None:

@@ -5,7 +5,6 @@ import html
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import streamlit as st
 from cachetools import LRUCache, cached
@@ -24,7 +23,6 @@ from viz.stage.packing import pack
 from viz.text import Strings
 from viz.view import View
 
-_STYLE = Path(__file__).with_name("style.css")
 _CACHE_BYTES = 60_000_000
 _PATIENCE = 0.4  # seconds before a progress bar is worth showing
 
@@ -33,7 +31,6 @@ def screen() -> None:
     state.read_address()
     visitor, say = state.visitor(), state.say()
     st.set_page_config(page_title=say("app.name"), page_icon="🔭", layout="wide")
-    st.html(_STYLE)
     keep_lecture_in_browser()
 
     lecture = state.chosen_lecture()
@@ -61,10 +58,9 @@ def screen() -> None:
     state.write_address()
 
 
-def apologise(_: Exception) -> bool:
+def apologise() -> None:
     """Stands in for a traceback, which Streamlit has already written to the log."""
     st.html(f'<p class="failure">{html.escape(state.say()("app.failed"))}</p>')
-    return True
 
 
 def _packed_page(

@@ -1,7 +1,10 @@
-/** The stage as a Streamlit component. Its data is a revision, a version, then packed panels. */
+/**
+ * The stage as a Streamlit component. Its data is a version, a revision, then packed panels.
+ * Given a version alone, it only loads the scripts.
+ */
 
 // A revision begins with the serial number of the last ask that it answers.
-const [SERIAL_END, REVISION_END, VERSION_END] = [13, 32, 44];
+const [VERSION_END, REVISION_END, SERIAL_END] = [12, 44, 13];
 
 /**
  * @typedef {typeof import("../stage/stage.js")} Module
@@ -44,10 +47,11 @@ async function load(version) {
 /** @param {{data: Uint8Array, parentElement: HTMLElement, setStateValue: Mounted["report"]}} component */
 export default function show({ data, parentElement: element, setStateValue: report }) {
   const state = shared.headscope;
-  const preamble = new TextDecoder().decode(data.subarray(0, VERSION_END));
-  const revision = preamble.slice(0, REVISION_END);
+  const preamble = new TextDecoder().decode(data.subarray(0, REVISION_END));
+  const revision = preamble.slice(VERSION_END);
 
-  state.module ??= load(preamble.slice(REVISION_END));
+  state.module ??= load(preamble.slice(0, VERSION_END));
+  if (!revision) return undefined;
   void state.module.then(({ mount }) => {
     if (!element.isConnected) return;
     if (state.mounted?.element !== element) {
@@ -63,7 +67,7 @@ export default function show({ data, parentElement: element, setStateValue: repo
     if (mounted.revision === revision) return;
     const asks = mounted.asks.filter(([serial]) => serial > Number(revision.slice(0, SERIAL_END)));
     Object.assign(mounted, { revision, moved: {}, asks });
-    mounted.stage.draw(data.subarray(VERSION_END));
+    mounted.stage.draw(data.subarray(REVISION_END));
   });
 
   /** @param {object} moved @param {object} [asked] */

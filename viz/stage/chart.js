@@ -2,7 +2,7 @@
 
 import { html } from "./dom.js";
 import { createSaver } from "./saving.js";
-import { colourScale, dragMode, readTheme } from "./theme.js";
+import { colourScale, dragMode, readTheme, widest } from "./theme.js";
 
 /** @typedef {import("./theme.js").Theme} Theme */
 
@@ -63,10 +63,12 @@ function themed(figure, theme, width, height) {
     zeroline: false,
     ticks: "",
     ticklabelstandoff: 3,
+    ticklabeloverflow: "allow",
     title: { font, standoff: theme.size / 2 },
   };
   const scale = theme.size / DESIGNED_FOR;
   for (const side of Object.keys(layout.margin)) layout.margin[side] *= scale;
+  fitRowLabels(layout, theme);
   for (const { textfont } of data) if (textfont?.size) textfont.size *= scale;
   layout.template = {
     data: { heatmap: [{ colorscale: colourScale(theme), colorbar: { title: { font } } }] },
@@ -82,4 +84,16 @@ function themed(figure, theme, width, height) {
     },
   };
   return { data, layout: { ...layout, width, height } };
+}
+
+/** Left to find the margin for them, Plotly would draw the whole figure twice.
+ * @param {any} layout @param {Theme} theme */
+function fitRowLabels(layout, theme) {
+  for (const [name, axis] of Object.entries(layout)) {
+    if (!name.startsWith("yaxis") || !axis.automargin || !axis.ticktext || axis.title?.text)
+      continue;
+    const texts = axis.ticktext.map((/** @type {string} */ text) => text.replace(/<.*?>/g, ""));
+    layout.margin.l = Math.max(layout.margin.l, widest(theme, texts, theme.size) + 8);
+    axis.automargin = false;
+  }
 }
