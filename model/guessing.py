@@ -18,12 +18,12 @@ from model.trace import Trace
 from model.transformer import StackSteps, Transformer
 
 # In bytes. Smaller models gain little, and larger T5s can overflow in half precision.
-_WORTH_A_DRAFT = range(50_000_000, 500_000_000)
+WORTH_A_DRAFT = range(50_000_000, 500_000_000)
 
 
 def draft_of(model: Transformer) -> Transformer | None:
     """A copy in half precision, with no encoder."""
-    if sum(weights.nbytes for weights in model.parameters()) not in _WORTH_A_DRAFT:
+    if sum(weights.nbytes for weights in model.parameters()) not in WORTH_A_DRAFT:
         return None
     draft = copy.deepcopy(model, memo={id(model.encoder): nn.ModuleList()}).half()
     for weights in draft.parameters():

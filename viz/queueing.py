@@ -1,5 +1,7 @@
 """All inference waits its turn here, so that a long request never holds up the short ones."""
 
+import ctypes
+import platform
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +19,8 @@ class BusyError(Exception):
 class Lane:
     """First come, first served."""
 
-    def __init__(self, places: int, threads: int, workers: int = 1) -> None:
+    def __init__(self, places: int, threads: int, workers: int = 1, trims: bool = False) -> None:
+        self._trims = trims and platform.libc_ver()[0] == "glibc"
         self._places = threading.BoundedSemaphore(places)
         self._worker = ThreadPoolExecutor(workers, initializer=_use_threads, initargs=(threads,))
 
@@ -28,6 +31,8 @@ class Lane:
             return self._worker.submit(work).result()
         finally:
             self._places.release()
+            if self._trims:  # glibc would keep the hundreds of MB that the work has freed
+                ctypes.CDLL(None).malloc_trim(0)
 
 
 def _use_threads(count: int) -> None:
@@ -39,5 +44,5 @@ _CORES = torch.get_num_threads()
 # The bundled models' matrices are too small to gain from a second thread.
 QUICK = Lane(places=64, threads=1, workers=2)
 LARGE = Lane(places=32, threads=_CORES)  # short sentences in a full-size model
-SLOW = Lane(places=8, threads=max(1, _CORES - 1))  # long sentences
+SLOW = Lane(places=8, threads=max(1, _CORES - 1), trims=True)  # long sentences
 SWEEPS = Lane(places=64, threads=1)  # importance, a batch of heads at a time

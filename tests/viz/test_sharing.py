@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from viz import models, queueing, runs
+from viz import batching, models, queueing, runs
 
 
 def test_a_full_lane_says_busy_and_holds_up_no_short_sentence(monkeypatch):
@@ -22,6 +22,28 @@ def test_a_full_lane_says_busy_and_holds_up_no_short_sentence(monkeypatch):
         finally:
             release.set()
     assert runs.run(long).trace.translation == "Today."
+
+
+def test_sentences_that_wait_together_share_a_batch_and_get_their_own_results(monkeypatch, en_de):
+    texts = [f"I bought {count} apples." for count in ("two", "three", "four", "many green")]
+    all_waiting, batches = threading.Barrier(len(texts), timeout=60), []
+    run_in_lane, guess = queueing.QUICK.run, batching.guess_together
+
+    def run_once_all_wait(work):
+        all_waiting.wait()
+        return run_in_lane(work)
+
+    def counted(model, sources):
+        batches.append(len(sources))
+        return guess(model, sources)
+
+    monkeypatch.setattr(queueing.QUICK, "run", run_once_all_wait)
+    monkeypatch.setattr(batching, "guess_together", counted)
+    with ThreadPoolExecutor(len(texts)) as pool:
+        answers = list(pool.map(runs.run, [runs.Request("en-de", text) for text in texts]))
+    assert batches == [len(texts)]
+    for text, answer in zip(texts, answers, strict=True):
+        assert answer.trace.predictions == en_de.run(text).predictions
 
 
 def test_endless_seeds_keep_few_models_in_memory():

@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 
+from viz.figures.board import blanked
 from viz.labels import Label
 from viz.scene import Scene
 
@@ -15,7 +16,7 @@ def weights_csv(scene: Scene) -> bytes:
     record = scene.record
     weights = scene.matrix(record)
     table = pd.DataFrame(
-        weights if record.mask is None else np.where(record.mask, np.nan, weights),
+        blanked(weights, record.mask),
         index=_numbered(scene.row_names()),
         columns=_numbered(scene.names(record.key_tokens)),
     )

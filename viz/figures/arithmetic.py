@@ -11,6 +11,7 @@ from viz import palette
 from viz.figures.board import (
     BARE,
     Board,
+    blanked,
     clicks,
     colour_limit,
     coloured,
@@ -87,7 +88,7 @@ def cell_figure(scene: Scene) -> Figure:
         np.zeros((len(keys), 1), bool) if record.mask is None else record.mask[query, keys, None]
     )
     if record.mask is not None:
-        stages["masked"] = np.where(hidden, np.nan, record.scores[head, query, keys, None])
+        stages["masked"] = blanked(record.scores[head, query, keys, None], hidden)
     *places, last = spread(len(stages) + 1, (0.23, 0.77), 0.03)
     limit = float(np.abs(stages["product"]).max()) or 1.0
     for x, (name, column) in zip(places, stages.items(), strict=True):
@@ -142,7 +143,7 @@ def heads_figure(scene: Scene) -> Figure:
     board, limit, colour = Board(), colour_limit(outputs), palette.ROLES["value"]
 
     looks = board.block((0, 0.38), title=say("inside.each_looks"))
-    shown = weights if mask is None else np.where(mask, np.nan, weights)
+    shown = blanked(weights, mask)
     looks.weights("weights", weights, mask, **with_values(shown, most_columns=9), **opens)
     looks.axes(token_axis(scene.names(record.key_tokens), notes=False), token_axis(names))
     gathers = board.block((0.42, 0.59), title=say("inside.each_gathers"))

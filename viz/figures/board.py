@@ -79,7 +79,7 @@ class Block:
         return self._heatmap(name, rows, scale | trace)
 
     def weights(self, name: str, rows: Array, mask: Array | None = None, **trace: Any) -> "Block":
-        cells = rows if mask is None else np.where(mask, np.nan, rows)
+        cells = blanked(rows, mask)
         self._heatmap(name, cells, {"zmin": 0, "zmax": 1, "xgap": _gap(rows)} | trace)
         return self if mask is None else self.hatch(mask)
 
@@ -119,6 +119,11 @@ class Block:
         shown = {"showscale": False, "hoverongaps": False, "ygap": _gap(rows)}
         hover = {"hovertemplate": "%{y}, %{x}: <b>%{z:.3f}</b><extra></extra>"}
         return self.add("heatmap", name=name, z=rows, **(shown | hover | trace))
+
+
+def blanked(values: Array, mask: Array | None) -> Array:
+    """A masked cell has no value, which is not the same as zero."""
+    return values if mask is None else np.where(mask, np.nan, values)
 
 
 def colour_limit(values: Array) -> float:

@@ -1,12 +1,11 @@
 """Pictures for setting one run beside another."""
 
-import numpy as np
 from plotly.graph_objects import Figure
 
 from model.analysis.saturation import WIDTHS, saturation
 from model.trace import Trace
 from viz import palette
-from viz.figures.board import BARE, Board, colour_bar, coloured, token_axis, with_values
+from viz.figures.board import BARE, Board, blanked, colour_bar, coloured, token_axis, with_values
 from viz.scene import Scene
 from viz.text import Strings
 
@@ -16,7 +15,7 @@ def attention_figure(scene: Scene, trace: Trace, most_values: int = 9) -> Figure
     kind, say = scene.view.kind, scene.say
     record = trace.attention(kind)[scene.layer]
     weights = scene.matrix(record)
-    shown = weights if record.mask is None else np.where(record.mask, np.nan, weights)
+    shown = blanked(weights, record.mask)
     values = with_values(shown, most_columns=most_values)
     bar = colour_bar(say("explorer.weight"), tickvals=[0, 0.5, 1])
     board = Board(margin={"l": 8, "r": 8, "t": 10, "b": 8})

@@ -12,6 +12,7 @@ from viz.figures.board import (
     BARE,
     Block,
     Board,
+    blanked,
     clicks,
     colour_bar,
     coloured,
@@ -83,7 +84,7 @@ def training_figure(scene: Scene) -> Figure:
     trace, say, board = scene.trace, scene.say, Board()
     own = trace.attention("decoder")[scene.layer]
     weights = scene.matrix(own)
-    shown = weights if own.mask is None else np.where(own.mask, np.nan, weights)
+    shown = blanked(weights, own.mask)
     block = board.block((0, 0.54), title=coloured(say("decoding.all_at_once"), "decoder"))
     bar = colour_bar(say("explorer.weight"), x=0.545)
     block.weights("own", weights, own.mask, **with_values(shown, most_columns=10), **bar)

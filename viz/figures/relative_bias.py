@@ -7,7 +7,7 @@ from plotly.graph_objects import Figure
 from model.t5_parts import RelativeBias
 from model.trace import StackTrace, read_only
 from viz import palette
-from viz.figures.board import Board, clicks, colour_bar, colour_limit, token_axis
+from viz.figures.board import Board, blanked, clicks, colour_bar, colour_limit, token_axis
 from viz.labels import Label
 from viz.scene import Scene
 
@@ -29,7 +29,7 @@ def bias_figure(scene: Scene, stack: StackTrace, module: RelativeBias) -> Figure
     every.outline(palette.MARK, rows=(head, head))
 
     added = np.zeros_like(record.scores[0]) if record.bias is None else record.bias[head]
-    added = added if record.mask is None else np.where(record.mask, np.nan, added)
+    added = blanked(added, record.mask)
     own = board.block((0.58, 1), title=say("positions.bias_here", head=head + 1))
     own.vectors("bias", added, limit, **colour_bar(say("positions.bias")))
     tokens = token_axis(scene.names(stack.tokens), notes=False)

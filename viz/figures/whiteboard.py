@@ -6,7 +6,7 @@ from plotly.graph_objects import Figure
 
 from model.attention import Rules, causal_mask, scaled_dot_product_attention
 from viz import palette
-from viz.figures.board import BARE, Board, Options, spread, token_axis, with_values
+from viz.figures.board import BARE, Board, Options, blanked, spread, token_axis, with_values
 from viz.labels import Label
 from viz.text import Strings
 from viz.view import View
@@ -33,7 +33,7 @@ def whiteboard_figure(view: View, say: Strings) -> Figure:
     for x, name, matrix in zip(spread(4, gap=0.04), titles, matrices, strict=True):
         block = board.block(x, title=titles[name])
         if name == "weights":
-            shown = matrix if hidden is None else np.where(hidden, np.nan, matrix)
+            shown = blanked(matrix, hidden)
             block.weights(name, matrix, hidden, **with_values(shown), **_LARGE)
         else:
             block.vectors(
