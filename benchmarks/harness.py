@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import BrowserType, Page, sync_playwright
 
 from model.loading import CHECKPOINTS, hub
 from model.training.pairs import read_pairs
@@ -70,13 +70,23 @@ def serving(*flags: str) -> Iterator[Server]:
 
 @contextmanager
 def chromium() -> Iterator[Page]:
+    with sync_playwright() as playwright:
+        yield _launch(playwright.chromium)
+
+
+def another_browser(beside: Page) -> Page:
+    """It closes with the first."""
+    assert beside.context.browser
+    return _launch(beside.context.browser.browser_type)
+
+
+def _launch(kind: BrowserType) -> Page:
     program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
     only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=[only_loopback])
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(300_000)
-        yield page
+    browser = kind.launch(executable_path=program, args=[only_loopback])
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.set_default_timeout(300_000)
+    return page
 
 
 def visit(page: Page, url: str) -> None:

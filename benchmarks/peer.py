@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -12,6 +13,7 @@ from playwright.sync_api import Page, Route, WebSocket
 from benchmarks.harness import (
     T5,
     Figures,
+    another_browser,
     chromium,
     enter,
     fetch_t5,
@@ -29,6 +31,7 @@ _SCRIPTS = {
     "d3": "d3/dist/d3.min.js",
     "jquery": "jquery/dist/jquery.min.js",
 }
+_SETTLING = 1  # seconds, in which the last picture's idle work ends
 _PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 _NEXT_LAYER = """async () => {
     const started = performance.now(), menu = document.querySelector("#layer");
@@ -42,43 +45,48 @@ _NEXT_LAYER = """async () => {
 def against_bertviz() -> Figures:
     fetch_t5()
     translator, model = load(T5), reference(T5)
-    texts = {20: sentences(translator, 20, 5), 128: sentences(translator, 128, 3)}
-
     received: list[int] = []
 
     def count_bytes(socket: WebSocket) -> None:
         socket.on("framereceived", lambda frame: received.append(len(frame)))
 
-    own, own_bytes = {}, []
-    with serving("--model", T5) as server, chromium() as page:
-        page.on("websocket", count_bytes)
-        visit(page, f"{server.url}/?model={T5}&text=Hello&kind=encoder")
-        own[20] = median(enter(page, text) for text in texts[20])
-        laps = []
-        for text in texts[128]:
-            received.clear()
-            laps.append(enter(page, text))
-            own_bytes.append(sum(received))
-        own[128] = median(laps)
-        page.locator(".hs-tab-encoder").click()
-        switches = [timed(page, lambda: page.keyboard.press("ArrowDown"), False) for _ in range(5)]
+    with (
+        serving("--model", T5) as server,
+        chromium() as ours,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        ours.on("websocket", count_bytes)
+        visit(ours, f"{server.url}/?model={T5}&text=Hello&kind=encoder")
+        theirs = another_browser(ours)
+        theirs.route("**/cdnjs.cloudflare.com/**", _from_npm)
+        show = partial(_show, theirs, Path(folder, "bertviz.html"), model, translator)
+        show("model_view", "Hello")  # warm, as ours is
 
-    generate_and_trace(model, translator, "Hello")  # warm, as our server was
-    with chromium() as page, tempfile.TemporaryDirectory() as folder:
-        page.route("**/cdnjs.cloudflare.com/**", _from_npm)
-        file = Path(folder, "bertviz.html")
-        for tokens, each in texts.items():
-            shown = [_show(page, file, "model_view", model, translator, text) for text in each]
-            other, size = (median(column) for column in zip(*shown, strict=True))
-            yield f"Sentence to all heads, {tokens} tokens", _ratio(own[tokens], other, "ms")
-        yield "Bytes for 128 tokens", _ratio(median(own_bytes) / 1e3, size / 1e3, "kB")
-        _show(page, file, "head_view", model, translator, texts[128][-1])
-        other = median(page.evaluate(_NEXT_LAYER) for _ in range(3))
-        yield "Layer switch, 128 tokens", _ratio(median(switches), other, "ms")
+        def in_turn(text: str) -> tuple[float, ...]:
+            """One straight after the other, since the machine's speed drifts."""
+            theirs.goto("about:blank")
+            time.sleep(_SETTLING)
+            received.clear()
+            own = enter(ours, text)
+            time.sleep(_SETTLING)
+            return own, sum(received), *show("model_view", text)
+
+        for tokens, count in ((20, 11), (128, 3)):
+            laps = map(in_turn, sentences(translator, tokens, count))
+            own, own_bytes, other, other_bytes = map(median, zip(*laps, strict=True))
+            yield f"Sentence to all heads, {tokens} tokens", _ratio(own, other, "ms")
+        yield "Bytes for 128 tokens", _ratio(own_bytes / 1e3, other_bytes / 1e3, "kB")
+
+        theirs.goto("about:blank")
+        ours.locator(".hs-tab-encoder").click()
+        own = median(timed(ours, lambda: ours.keyboard.press("ArrowDown"), False) for _ in range(5))
+        show("head_view", sentences(translator, 128, 3)[-1])
+        other = median(theirs.evaluate(_NEXT_LAYER) for _ in range(3))
+        yield "Layer switch, 128 tokens", _ratio(own, other, "ms")
 
 
 def _show(
-    page: Page, file: Path, view: str, model: Any, translator: Translator, text: str
+    page: Page, file: Path, model: Any, translator: Translator, view: str, text: str
 ) -> tuple[float, float]:
     """The milliseconds until BertViz has painted that view, and the bytes of its page."""
     import bertviz
