@@ -149,6 +149,15 @@ def test_pointing_at_a_token_shows_its_lines_heads_and_sentence(page, visit, ope
     expect(page.locator(".hs-caption")).to_contain_text("To predict pizza")
 
 
+def test_pressing_a_cell_keeps_its_row_in_focus(page, visit):
+    visit()
+    box = page.locator(".nsewdrag").bounding_box()
+    page.mouse.move(box["x"] + 10, box["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 11, box["y"] + 10)
+    expect(page.locator(".hs-caption")).to_contain_text("To predict Cheol")
+
+
 def test_the_arrow_keys_work_after_typing_and_clicking_the_picture(page, visit):
     visit(layer=1, head=1)
     page.get_by_role("textbox", name="Sentence", exact=True).press("ArrowRight")

@@ -26,6 +26,14 @@ def test_a_cell_opens_its_arithmetic_and_the_place_carries_over(page, visit, ope
     np.testing.assert_allclose(drawn(page, "source", "x"), weights[2], atol=1e-6)
 
 
+def test_long_row_labels_have_room(page, visit):
+    visit(page="inside", part="cell", text="아버지께서는 도서관에서 책을 읽으셨습니다")
+    labels = page.locator(".hs-chart .y2tick text")
+    expect(labels.get_by_text("도서관에서")).to_be_visible()
+    spare = min(label.bounding_box()["x"] for label in labels.all())
+    assert 0 <= spare - page.locator(".hs-plot").bounding_box()["x"] < 60
+
+
 def test_the_whiteboard_follows_what_is_typed(page, visit):
     visit(page="inside", part="whiteboard")
     page.get_by_label("Q 1, 1").fill("-3.5")

@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from viz.server import SameOriginOnly
@@ -20,3 +24,8 @@ def test_only_our_own_page_reaches_streamlit(origin, outcome):
     with pytest.raises(StopIteration):  # nothing here waits, so one step runs it to its end
         SameOriginOnly(inner)(scope, None, send).send(None)
     assert events == [outcome]
+
+
+def test_the_server_can_listen_before_torch_is_imported():
+    script = "import sys, app, viz.cli, viz.serve; sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)

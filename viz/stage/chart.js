@@ -68,7 +68,7 @@ function themed(figure, theme, width, height) {
   };
   const scale = theme.size / DESIGNED_FOR;
   for (const side of Object.keys(layout.margin)) layout.margin[side] *= scale;
-  fitRowLabels(layout, theme);
+  fitRowLabels(layout, theme, width / 2);
   for (const { textfont } of data) if (textfont?.size) textfont.size *= scale;
   layout.template = {
     data: { heatmap: [{ colorscale: colourScale(theme), colorbar: { title: { font } } }] },
@@ -87,13 +87,14 @@ function themed(figure, theme, width, height) {
 }
 
 /** Left to find the margin for them, Plotly would draw the whole figure twice.
- * @param {any} layout @param {Theme} theme */
-function fitRowLabels(layout, theme) {
+ * @param {any} layout @param {Theme} theme @param {number} mostRoom */
+function fitRowLabels(layout, theme, mostRoom) {
   for (const [name, axis] of Object.entries(layout)) {
     if (!name.startsWith("yaxis") || !axis.automargin || !axis.ticktext || axis.title?.text)
       continue;
     const texts = axis.ticktext.map((/** @type {string} */ text) => text.replace(/<.*?>/g, ""));
-    layout.margin.l = Math.max(layout.margin.l, widest(theme, texts, theme.size) + 8);
+    const room = widest(theme, texts, theme.size * 1.03) + 6; // bold is wider than what is measured
+    layout.margin.l = Math.max(layout.margin.l, Math.min(room, mostRoom));
     axis.automargin = false;
   }
 }
