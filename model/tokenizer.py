@@ -40,8 +40,10 @@ Tokens = tuple[Token, ...]
 class Tokenizer:
     """SentencePiece cuts the text, and the vocabulary numbers the pieces."""
 
-    def __init__(self, sentencepiece_model: bytes, vocabulary: Mapping[str, int]) -> None:
-        self.sentencepiece = SentencePieceProcessor(model_proto=sentencepiece_model)
+    def __init__(
+        self, sentencepiece: SentencePieceProcessor, vocabulary: Mapping[str, int]
+    ) -> None:
+        self.sentencepiece = sentencepiece
         self.vocabulary = vocabulary
         self._pieces = {number: piece for piece, number in vocabulary.items()}
 

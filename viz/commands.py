@@ -5,6 +5,7 @@ import json
 import sys
 from functools import cache
 from pathlib import Path
+from statistics import mode
 from typing import TYPE_CHECKING
 
 from model.errors import InputError
@@ -96,11 +97,13 @@ def train(options: argparse.Namespace) -> None:
 
 
 def evaluate(options: argparse.Namespace) -> None:
+    from model.loading import choose_model
     from model.training import evaluation
     from model.training.pairs import read_pairs
 
     pairs = read_pairs(options.file)
-    print(evaluation.evaluate(_translator(options.model, pairs[0][0]), pairs))
+    name = mode(choose_model(options.model, source) for source, _ in pairs)
+    print(evaluation.evaluate(_load(name), pairs))
 
 
 def _translator(name: str, text: str) -> "Translator":

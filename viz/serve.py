@@ -3,6 +3,7 @@
 import gc
 import importlib
 import os
+import signal
 import socket
 import threading
 import time
@@ -56,6 +57,9 @@ def serve(
         "logger.hideWelcomeMessage": "true",
     }
     flags = [f"--{name}={value}" for name, value in options.items()]
+    # Called once the server has shut down. It has nothing to save, and Python's own exit would
+    # wait for the queues, or crash in a thread that is inside torch.
+    signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     streamlit_cli.main(["run", str(_APP), *flags], prog_name="streamlit")
 
 

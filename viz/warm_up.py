@@ -1,9 +1,13 @@
 """While the browser is starting, do what its first screen and first clicks will need."""
 
+import sys
 import time
+from functools import cache
 
+from model.errors import InputError
 from viz import models
 from viz.pages.compose import compose
+from viz.queueing import BusyError
 from viz.scene import Scene, resolve
 from viz.text import strings
 from viz.view import View
@@ -19,4 +23,15 @@ def warm_up() -> None:
 
 
 def _compose(view: View) -> None:
-    compose(Scene(*resolve(view)[:2], strings("en")))
+    try:
+        compose(Scene(*resolve(view)[:2], strings("en")))
+    except BusyError:
+        pass  # visitors have done the warming
+    except InputError as error:  # a damaged checkpoint; the other models still work
+        _report(str(error))
+
+
+@cache
+def _report(cause: str) -> None:
+    """Each cause once."""
+    print(f"headscope: {cause}", file=sys.stderr)

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file
+from sentencepiece import SentencePieceProcessor
 from torch import Tensor
 
 from model.config import Activation
@@ -30,6 +31,13 @@ def read_json(path: Path) -> Settings:
     try:
         return dict(json.loads(path.read_bytes()))
     except (ValueError, TypeError) as error:
+        raise ValueError(f"{path.name} is damaged") from error
+
+
+def read_pieces(path: Path) -> SentencePieceProcessor:
+    try:
+        return SentencePieceProcessor(model_proto=path.read_bytes())
+    except RuntimeError as error:
         raise ValueError(f"{path.name} is damaged") from error
 
 
@@ -70,6 +78,8 @@ def fill(model: Transformer, stored_as: Callable[[str], Tensor]) -> Transformer:
         if not tensor.copy_(stored).isfinite().all():
             raise ValueError(f"the weights of {name} are not all numbers")
         if tensor.dim() == 2:
+            if not tensor.any():  # as a copy that broke off can leave them
+                raise ValueError(f"the weights of {name} are all zero")
             # Kept column by column, a matrix multiplies one token's vector up to twice as fast.
             tensor.data = tensor.T.contiguous().T
     return model

@@ -15,6 +15,7 @@ from model.loading.files import (
     activation,
     fill,
     read_json,
+    read_pieces,
     read_tensors,
     renamed,
     tensors_of,
@@ -180,7 +181,7 @@ def _read_tokenizer(
         raise ValueError(f"{numbers} lacks {', '.join(sorted(missing))}")
     if max(vocabulary.values()) >= table.num_embeddings:
         raise ValueError(f"{numbers} has more tokens than the weights")
-    tokenizer = Tokenizer((folder / pieces).read_bytes(), vocabulary)
+    tokenizer = Tokenizer(read_pieces(folder / pieces), vocabulary)
     # SentencePiece opens some truncated files without complaint.
     if len(tokenizer.sentencepiece) < len(vocabulary) / 10:
         raise ValueError(f"{pieces} is cut short")

@@ -4,10 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import torch
-from sentencepiece import SentencePieceProcessor
 
 from model.config import Config, Design
-from model.loading.files import Settings, activation, fill, read_tensors, renamed
+from model.loading.files import Settings, activation, fill, read_pieces, read_tensors, renamed
 from model.tokenizer import Tokenizer
 from model.transformer import Transformer
 from model.translator import FREE_PROMPT, Translator
@@ -91,9 +90,9 @@ def read(folder: Path, settings: Settings, name: str) -> Translator:
 
 
 def _read_tokenizer(file: Path, size: int) -> Tokenizer:
-    processor = SentencePieceProcessor(model_proto=file.read_bytes())
+    processor = read_pieces(file)
     if not size / 2 < len(processor) <= size:
         raise ValueError(f"{file.name} is cut short, or belongs to another model")
     sentinels = (f"▁<extra_id_{number}>" for number in reversed(range(_SENTINELS)))
     pieces = [*map(processor.id_to_piece, range(len(processor))), *sentinels][:size]
-    return Tokenizer(file.read_bytes(), {piece: number for number, piece in enumerate(pieces)})
+    return Tokenizer(processor, {piece: number for number, piece in enumerate(pieces)})

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
+from model.errors import InputError
 from model.tokenizer import detokenize
 from model.training.pairs import Pair
 from model.translator import Translator
@@ -21,10 +22,17 @@ class Scores:
 
 
 def evaluate(translator: Translator, pairs: list[Pair]) -> Scores:
-    translations = [detokenize(translator.translate(source)) for source, _ in pairs]
+    translations = [_translation(translator, source) for source, _ in pairs]
     references = [[target for _, target in pairs]]
     return Scores(
         chrf=CHRF().corpus_score(translations, references).score,
         bleu=BLEU().corpus_score(translations, references).score,
         sentences=len(pairs),
     )
+
+
+def _translation(translator: Translator, source: str) -> str:
+    try:
+        return detokenize(translator.translate(source))
+    except InputError as error:
+        raise InputError(f'the row that begins "{source[:40]}": {error}') from error

@@ -90,4 +90,4 @@ def tokenizer_for(pieces: bytes) -> Tokenizer:
     """Numbers the pieces as SentencePiece does, with the start token last, as Marian has it."""
     processor = SentencePieceProcessor(model_proto=pieces)
     names = [*map(processor.id_to_piece, range(len(processor))), START]
-    return Tokenizer(pieces, {piece: number for number, piece in enumerate(names)})
+    return Tokenizer(processor, {piece: number for number, piece in enumerate(names)})

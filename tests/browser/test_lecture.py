@@ -137,3 +137,10 @@ def test_the_browsers_language_decides_until_one_is_chosen(new_page, address):
     expect(page).to_have_url(re.compile("language=en"))
     page.reload()
     expect(page.locator(".hs-tab-cross")).to_have_text("Encoder-decoder attention")
+
+
+def test_a_file_too_large_to_send_is_told_the_limit(page, visit):
+    visit(page="lecture")
+    upload(page, b"#" * 3_000_000)
+    bar = page.locator(".st-key-lecture-bar:has([aria-invalid])")
+    assert "may have 1 MB" in bar.evaluate("bar => getComputedStyle(bar, '::after').content")

@@ -1,11 +1,15 @@
 """The other ways to start the app."""
 
+import signal
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
+
+from tests.browser.conftest import free_port
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -23,7 +27,9 @@ def test_streamlit_run(page, serving, opening):
         expect_working_app(page, url, opening)
 
 
-def test_the_wheel_is_whole_and_offers_a_named_folder(page, serving, opening, tmp_path):
+def test_the_wheel_is_whole_and_offers_a_named_folder_beside_a_damaged_one(
+    page, serving, opening, tmp_path
+):
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)
     site = tmp_path / "site"
@@ -34,8 +40,25 @@ def test_the_wheel_is_whole_and_offers_a_named_folder(page, serving, opening, tm
     launch = f"import sys; sys.path.remove({str(ROOT)!r}); import headscope; headscope.main()"
     folder = str(site / "headscope" / "checkpoints" / "en-de")
     command = [sys.executable, "-c", launch, "--model", folder, "--no-browser", "--port"]
+    (damaged := site / "headscope" / "checkpoints" / "damaged").mkdir()
+    (damaged / "model.safetensors").touch()
     with serving(*command, PYTHONPATH=str(site)) as url:
         expect_working_app(page, url, opening)
         page.get_by_role("button", name="Model: auto").click()
+        expect(page.get_by_role("dialog")).to_contain_text("damaged has no config.json")
         page.locator("[class*=st-key-model-row]", has_text=folder).get_by_role("button").click()
         expect(page.locator(".hs-about")).to_contain_text(folder)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")
+def test_ctrl_c_while_it_warms_up_stops_it_quietly():
+    command = [Path(sys.executable).with_name("headscope"), "--no-browser", "--port"]
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*command, str(free_port())], **streams) as server:
+        try:
+            assert "Ctrl+C stops it" in server.stdout.readline()
+            server.send_signal(signal.SIGINT)
+            _, errors = server.communicate(timeout=60)
+        finally:
+            server.kill()
+    assert (server.returncode, errors) == (130, "")

@@ -22,3 +22,15 @@ def test_clean_text_is_one_line_that_needs_no_more_cleaning(text):
 def test_a_messy_form_gives_the_plain_one(words, space):
     messy = unicodedata.normalize("NFD", "\ufeff" + space.join(words).translate(FANCY) + space)
     assert clean_text(messy) == " ".join(words)
+
+
+@seeded
+@given(st.lists(st.sampled_from([*"\u200d\ufe0f\u202a\u2069\u200b\u3164", *"가a. "])).map("".join))
+def test_invisible_characters_go(text):
+    visible = "".join(character for character in text if character in "가a. ")
+    assert clean_text(text) == " ".join(visible.split())
+
+
+def test_an_emoji_keeps_its_joiners():
+    emoji = "👩\u200d🏫 ❤\ufe0f\u200d🔥"
+    assert clean_text(emoji) == emoji

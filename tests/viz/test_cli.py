@@ -54,6 +54,13 @@ def test_evaluate_gives_100_for_the_models_own_output(opening, tmp_path, capsys)
     assert capsys.readouterr().out.startswith("chrF 100.0  BLEU 100.0")
 
 
+def test_evaluate_names_an_overlong_row(tmp_path, capsys):
+    rows = ["안녕\tHi", f"{'오늘 ' * 300}\tToday."]
+    (tmp_path / "a.tsv").write_text("\n".join(rows), encoding="utf-8")
+    assert main(["evaluate", str(tmp_path / "a.tsv")]) == 2
+    assert 'the row that begins "오늘 오늘' in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

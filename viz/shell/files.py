@@ -45,7 +45,9 @@ def lecture_bar(say: Strings) -> None:
                 with exporting:
                     _lecture_page(lecture, say)
     # Streamlit's own words on this control exist only in English.
-    st.html(f'<style>.st-key-lecture-bar {{ --open: "{say("lecture.open")}"; }}</style>')
+    refused = f"{say('lecture.not_received', limit=MOST_BYTES // 1_000_000)} {say('lecture.kept')}"
+    words = f'--open: "{say("lecture.open")}"; --refused: "{refused}";'
+    st.html(f"<style>.st-key-lecture-bar {{ {words} }}</style>")
 
 
 def _sentence_files(say: Strings) -> None:

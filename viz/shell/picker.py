@@ -39,9 +39,13 @@ def _picker(say: Strings) -> None:
     rows = {AUTO: (say("app.auto"), say("picker.auto"), "")}
     for name in models.offered():
         folder = local_folder(name) or hub.downloaded_folder(name)
-        shape = _shape(describe(folder, name).config, say) if folder else ""
+        try:
+            shape = _shape(describe(folder, name).config, say) if folder else ""
+            about = f"{_languages(name, say)}{shape}"
+        except InputError as error:
+            about = say.refusal(error)
         where = say("picker.bundled" if name in bundled_models() else "picker.here")
-        rows[name] = (name, f"{_languages(name, say)}{shape}", where)
+        rows[name] = (name, about, where)
     for name, (layers, heads, width, size) in {} if has_visitors() else _SUGGESTED.items():
         shape = say(
             "picker.shape", encoder_layers=layers, decoder_layers=layers, heads=heads, d_model=width

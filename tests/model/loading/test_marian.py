@@ -158,6 +158,11 @@ def truncate(path):
     path.write_bytes(path.read_bytes()[:100])
 
 
+def zero_second_half(path):
+    data = path.read_bytes()
+    path.write_bytes(data[: len(data) // 2].ljust(len(data), b"\0"))
+
+
 def setting(**changes):
     return lambda path: path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
@@ -166,7 +171,9 @@ def setting(**changes):
     ("file", "damage", "cause"),
     [
         ("model.safetensors", truncate, "cannot be opened"),
-        ("source.spm", truncate, "cannot be opened"),
+        ("model.safetensors", zero_second_half, "all zero"),
+        ("source.spm", truncate, "source.spm is cut short"),
+        ("target.spm", lambda path: path.write_text("no"), "target.spm is damaged"),
         ("vocab.json", truncate, "vocab.json is damaged"),
         ("vocab.json", setting(extra=10**6), "vocab.json"),
         ("target.spm", lambda path: path.unlink(), "no target.spm"),

@@ -29,12 +29,35 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, form):
 
 
 @pytest.mark.parametrize(
+    "header",
+    [
+        "en\tfr",
+        "source\treference",
+        "Korean sentence\tEnglish (en-US)",
+        "src_text\ttgt_text\tnote",
+        "한글\t영문",
+    ],
+)
+def test_usual_headers_are_passed_over(tmp_path, header):
+    (tmp_path / "a.tsv").write_text(f"{header}\n{CLEAN}", encoding="utf-8")
+    assert read_pairs(tmp_path / "a.tsv") == PAIRS
+
+
+@pytest.mark.parametrize("first", ["English.\tDeutsch.", "12\t21", "translation\tÜbersetzung"])
+def test_rows_that_resemble_a_header_or_row_numbers_are_kept(tmp_path, first):
+    (tmp_path / "a.tsv").write_text(f"{first}\n34\t43\n", encoding="utf-8")
+    assert read_pairs(tmp_path / "a.tsv") == [tuple(first.split("\t")), ("34", "43")]
+
+
+@pytest.mark.parametrize(
     ("content", "cause"),
     [
         (b"a\tb\nc,d\n", "line 2"),
         (b"a\t\n", "line 1"),
         (b"", "no sentence"),
         (b"target\tsource\na\tb", "column first"),
+        (b"id\tsource\ttarget\n1\ta\tb\n2\tc\td", "row numbers"),
+        ("I don’t\tIch nicht".encode("cp1252"), "UTF-8"),
         (b"\xff\0\xff", "UTF-8"),
     ],
 )
