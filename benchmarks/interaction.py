@@ -37,7 +37,9 @@ def using() -> Figures:
         for text in texts[15:20]:
             enter(page, text)
             laps.setdefault("a cell's arithmetic", []).append(_open_a_cell(page))
-            for name in ("Find a head", *_PAGES):
+            for name, lap in _open_the_table(page).items():
+                laps.setdefault(name, []).append(lap)
+            for name in _PAGES:
                 laps.setdefault(name, []).append(_open_page(page, name))
         for name, each in laps.items():
             yield f"Opening {name}", _ms(each)
@@ -82,13 +84,15 @@ def _open_a_cell(page: Page) -> float:
 
 
 def _open_page(page: Page, name: str) -> float:
-    button = page.locator(".st-key-control-page").get_by_text(name, exact=True)
-    if name != "Find a head":
-        return timed(page, button.click)
-    started = time.perf_counter()  # a table has no chart to say when it is placed
-    button.click()
-    page.wait_for_selector(".hs-table td")
-    return (time.perf_counter() - started) * 1000
+    return timed(page, page.locator(".st-key-control-page").get_by_text(name, exact=True).click)
+
+
+def _open_the_table(page: Page) -> dict[str, float]:
+    first = _open_page(page, "Find a head")
+    started = time.perf_counter()
+    page.wait_for_function("document.querySelector('.hs-table').ariaBusy === 'false'")
+    whole = first + (time.perf_counter() - started) * 1000
+    return {"Find a head": first, "Find a head, until importance is filled in": whole}
 
 
 def _ms(laps: list[float]) -> str:

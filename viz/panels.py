@@ -1,6 +1,6 @@
 """What a page is made of. Panels are plain data, and viz/stage draws each kind of them.
 
-A control carries the changes that it asks for: fields of the View, or a `command` for the lecture.
+A control carries the changes that it asks for: fields of the View, or a `command`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -42,6 +42,7 @@ class Table:
     rows: Sequence[Sequence[tuple[str, float | None]]]  # each cell's text, and what it sorts by
     opens: Sequence[Changes]  # for each row
     sorted_by: int
+    asks: Changes | None = None  # asked for as soon as the table is drawn
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,14 @@ def log_probability(changed: Run, target: Tokens) -> float:
     return float(_lane(request).run(work).sum())
 
 
-@cached(LRUCache(64), key=lambda of, progress: of.request, condition=threading.Condition())
+_importances: LRUCache[Request, dict[Head, float]] = LRUCache(64)
+
+
+def knows_importance(of: Run) -> bool:
+    return of.request in _importances
+
+
+@cached(_importances, key=lambda of, progress: of.request, condition=threading.Condition())
 def importance(of: Run, progress: Callable[[float], object]) -> dict[Head, float]:
     """Each batch queues anew, so other work gets in between."""
     total = sum(len(heads_of(of.trace.config, kind)) for kind in KINDS)

@@ -25,6 +25,7 @@ class Scene:
     run: Run
     say: Strings
     standalone: bool = False  # for an exported page, which cannot ask for more
+    sketch: bool = False  # what is slow to compute is left for a second drawing
     progress: Callable[[float], object] = lambda _: None
 
     @property

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from model.analysis.flow import norm_weighted, rollout
@@ -96,6 +97,7 @@ def test_each_experiment_starts_when_opened_and_has_an_example(page, visit):
 
 def test_the_table_sorts_and_a_row_opens_its_head(page, visit):
     visit(page="heads")
+    page.wait_for_selector(".hs-table[aria-busy=false]")
     page.get_by_role("button", name="Entropy").click()
     entropies = [*map(float, page.locator("tbody td:nth-child(9)").all_text_contents())]
     assert len(entropies) == 96
@@ -104,6 +106,28 @@ def test_the_table_sorts_and_a_row_opens_its_head(page, visit):
     page.locator("tbody button").first.press("Enter")
     expect(page.locator(".hs-main h3 span")).to_have_text(f"Layer {layer}, head {head}")
     expect(page.locator(".hs-tab[aria-pressed=true]")).to_have_text(kind)
+
+
+def test_the_table_comes_first_and_importance_follows(page, visit, ko_en):
+    text = "형이 공원에서 자전거를 탔다"
+    page.add_init_script(
+        """addEventListener("hs-placed", ({target}) => {
+            window.first ??= target.querySelector("tbody td:last-child").textContent;
+        }, true)"""
+    )
+    visit(page="heads", text=text, layer=99)
+    page.wait_for_selector(".hs-table[aria-busy=false]")
+    assert page.evaluate("window.first") == "…"
+    expect(page.locator(".hs-note")).to_contain_text("layer")  # the second drawing keeps it
+
+    kind, layer, head, *_, fall = page.locator("tbody tr").first.locator("td").all_text_contents()
+    kind = {"Encoder self-attention": "encoder", "Masked decoder attention": "decoder"}.get(
+        kind, "cross"
+    )
+    whole = ko_en.run(text)
+    off = Interventions(frozenset({(kind, int(layer) - 1, int(head) - 1)}))
+    without = ko_en.run(text, whole.translation, off)
+    assert float(fall) == pytest.approx(whole.log_probability - without.log_probability, abs=1e-3)
 
 
 def test_the_explorer_offers_norms_and_rollout(page, visit, ko_en, opening):

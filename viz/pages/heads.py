@@ -14,12 +14,12 @@ _COLUMNS = ("kind", "layer", "head", *ROLES, "entropy", "importance")
 
 def panels(scene: Scene) -> list[Panel]:
     trace, say = scene.trace, scene.say
-    falls = runs.importance(scene.run, scene.progress)
+    falls = {} if scene.sketch else runs.importance(scene.run, scene.progress)
     rows, opens = [], []
     for order, kind in enumerate(KINDS):
         shares, bits = role_shares([trace], kind), entropies(trace, kind)
         for layer, head in np.ndindex(*bits.shape):
-            fall = falls[kind, layer, head]
+            fall = falls.get((kind, layer, head))
             roles = [float(shares[role][layer, head]) if role in shares else None for role in ROLES]
             rows.append(
                 [
@@ -28,12 +28,13 @@ def panels(scene: Scene) -> list[Panel]:
                     (f"{head + 1}", head),
                     *(("–" if share is None else f"{share:.0%}", share) for share in roles),
                     (number(float(bits[layer, head])), float(bits[layer, head])),
-                    (number(fall, 3), fall),
+                    ("…" if fall is None else number(fall, 3), fall),
                 ]
             )
             opens.append({"page": "attention", "kind": kind, "layer": layer + 1, "head": head + 1})
     columns = [
         (say(f"heads.{name}"), say.table["heads"].get(f"{name}_is", "")) for name in _COLUMNS
     ]
-    table = Table(columns, rows, opens, sorted_by=len(columns) - 1)
+    asks = {"command": "complete"} if scene.sketch else None
+    table = Table(columns, rows, opens, sorted_by=len(columns) - 1, asks=asks)
     return [table, Text("caption", say("heads.caption"))]

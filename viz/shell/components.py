@@ -44,7 +44,9 @@ def _follow_stage(revision: object, moved: Mapping[str, Any], asks: list[Any]) -
         match ask:
             case [int(serial), dict(asked)] if visitor.answered < serial < 10**13:
                 visitor.answered = serial
-                if "command" in asked:
+                if asked.get("command") == "complete":
+                    state.complete_sketch()
+                elif "command" in asked:
                     editing.edit_lecture(asked)
                 else:
                     state.change(**asked)

@@ -10,6 +10,7 @@ import streamlit as st
 from cachetools import LRUCache, cached
 
 from model.errors import InputError
+from viz import runs
 from viz.lecture import Lecture
 from viz.pages.compose import compose
 from viz.pages.lecture import around_step, list_panels
@@ -70,9 +71,11 @@ def _packed_page(
     if visitor.handed_over.page == "lecture":
         can_undo = bool(visitor.earlier_lectures)
         return _framed(list_panels(visitor.view, lecture, can_undo, say), None, say)
-    state.drop(resolve(visitor.handed_over)[2])
+    view, run, dropped = resolve(visitor.handed_over)
+    state.drop(dropped)
+    sketch = view.page == "heads" and not (visitor.has_sketch or runs.knows_importance(run))
     notice = _notice(presented, say)
-    return _packed_picture(visitor.handed_over, presented, notice, say, progress)
+    return _packed_picture(visitor.handed_over, presented, notice, sketch, say, progress)
 
 
 def _digest(*arguments: object) -> bytes:
@@ -85,11 +88,12 @@ def _packed_picture(
     view: View,
     presented: Lecture | None,
     notice: str,
+    sketch: bool,
     say: Strings,
     progress: Callable[[float], object],
 ) -> bytes:
     view, run, _ = resolve(view if presented else view.after({"step": None}))
-    return _framed(compose(Scene(view, run, say, progress=progress)), presented, say)
+    return _framed(compose(Scene(view, run, say, sketch=sketch, progress=progress)), presented, say)
 
 
 def _framed(page: list[Panel], presented: Lecture | None, say: Strings) -> bytes:

@@ -21,6 +21,7 @@ class Visitor:
     revision: str = ""
     answered: int = 0  # the serial number of the stage's last ask
     awaits_step: bool = False  # a link named a step of a lecture that has yet to arrive
+    has_sketch: bool = False  # of this page, and now waits for the rest
     from_link: bool = False  # then whatever has to be dropped is named
     dropped: list[str] = field(default_factory=list)
     message: str = ""
@@ -58,9 +59,19 @@ def show(view: View, dropped: list[str] | None = None) -> None:
     if not models.may_open(view.model):
         state.message = say()("note.model_not_open", model=view.model[:80])
         view = view.changed(defaults("model", "task"))[0]
-    state.view = state.handed_over = view
+    state.awaits_step = state.has_sketch = False
+    _hand_over(view)
+
+
+def complete_sketch() -> None:
+    visitor().has_sketch = True
+    _hand_over(visitor().view)
+
+
+def _hand_over(view: View) -> None:
+    state = visitor()
+    state.view, state.handed_over, state.acted = view, view, True
     state.revision = f"{state.answered:013}{uuid4().hex}"[:32]  # as stage.js reads it
-    state.acted, state.awaits_step = True, False
 
 
 def change(**changes: Any) -> None:

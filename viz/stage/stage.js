@@ -79,7 +79,7 @@ export function mount(parent, host) {
       element.classList.toggle("hs-presenting", isPresenting);
       children.draw(context.panels);
       // Only now that all the words are in place is it known how much room the pictures have.
-      for (const each of element.querySelectorAll(".hs-chart, .hs-explorer")) {
+      for (const each of element.querySelectorAll(".hs-chart, .hs-explorer, .hs-table")) {
         each.dispatchEvent(new Event("hs-placed"));
       }
     },

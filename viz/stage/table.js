@@ -12,6 +12,8 @@ const NAMING_COLUMNS = 3; // these sort upwards first, and have no bar behind th
  */
 export function createTable(context, panel) {
   const [head, body] = [html("tr"), html("tbody")];
+  const table = html("table", {}, html("thead", {}, head), body);
+  const element = html("div", { class: "hs-table" }, table);
   let [sortedBy, direction] = [panel.sorted_by, -1];
 
   function drawHead() {
@@ -37,6 +39,7 @@ export function createTable(context, panel) {
     const rank = (/** @type {number} */ row) =>
       direction * (rows[row][sortedBy][1] ?? direction * 1e9);
     const order = [...rows.keys()].sort((a, b) => rank(a) - rank(b));
+    const focused = body.querySelector("tr:focus-within")?.getAttribute("data-row");
     body.replaceChildren(
       ...order.map((index) => {
         const cells = rows[index].map(([text, value], at) => {
@@ -47,19 +50,23 @@ export function createTable(context, panel) {
             at ? text : html("button", {}, text),
           );
         });
-        const row = html("tr", {}, ...cells);
+        const row = html("tr", { "data-row": index }, ...cells);
         row.addEventListener("click", () => context.onAsk(panel.opens[index]));
         return row;
       }),
     );
+    if (focused) body.querySelector(`[data-row="${focused}"]`)?.querySelector("button")?.focus();
   }
 
+  element.addEventListener("hs-placed", () => panel.asks && context.onAsk(panel.asks));
   return {
-    element: html("div", { class: "hs-table" }, html("table", {}, html("thead", {}, head), body)),
+    element,
     draw(next) {
+      const isNewHead = !head.firstChild || `${panel.columns}` !== `${next.columns}`;
       panel = next;
-      drawHead();
+      if (isNewHead) drawHead();
       drawRows();
+      element.ariaBusy = `${Boolean(panel.asks)}`;
     },
   };
 }
