@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -39,15 +40,19 @@ def greedy_decode(
 
     The first tokens can be `forced` on the model, which then goes on from them.
     """
-    written: list[int] = []
-    token = model.config.start_id
+    end = model.config.end_id
+    written = until_end(forced[:cap], end)
+    unread = [model.config.start_id, *written]
+    switches = replace(switches, causal_mask=True)  # while writing, there is no future to see
     cache: StackSteps | None = None
-    while len(written) < cap and token != model.config.end_id:
-        read = torch.tensor([[token]], device=memory.device)
+    while len(written) < cap and end not in written:
+        read = torch.tensor([unread], device=memory.device)
         cache = model.decode(read, memory, cache=cache, switches=switches)
-        if len(written) < len(forced):
-            token = forced[len(written)]
-        else:
-            token = int(next_token_logits(model, cache.output[0, -1]).argmax())
-        written.append(token)
+        unread = [int(next_token_logits(model, cache.output[0, -1]).argmax())]
+        written += unread
     return written
+
+
+def until_end(ids: Sequence[int], end: int) -> list[int]:
+    """Up to the first end token, which is kept."""
+    return list(ids[: ids.index(end) + 1] if end in ids else ids)

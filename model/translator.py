@@ -9,8 +9,9 @@ from torch import Tensor
 
 from model.beam_search import Search, beam_search
 from model.decoding import greedy_decode, length_cap, next_token_logits
+from model.draft import draft_of
 from model.errors import InputError
-from model.guessing import draft_of, is_greedy
+from model.guessing import confirmed
 from model.interventions import UNCHANGED, Interventions, shuffled_order
 from model.switches import ALL_ON, Switches
 from model.text import clean_text
@@ -94,9 +95,11 @@ class Translator:
         cap = self._cap(source)
         if interventions == UNCHANGED and not forced:
             if not guess and self.draft:
-                guess = greedy_decode(self.draft, memory.half(), cap)
-            if guess and is_greedy(trace := traced(self.written(guess[:cap])), cap):
-                return trace
+                guess = greedy_decode(self.draft, memory, cap)
+            if guess := list(guess[:cap]):
+                trace = traced(self.written(guess))
+                written = greedy_decode(self.model, memory, cap, confirmed(trace))
+                return trace if written == guess else traced(self.written(written))
         return traced(self.written(greedy_decode(self.model, memory, cap, forced, switches)))
 
     @torch.inference_mode()

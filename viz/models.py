@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cachetools import LRUCache, cached
 
-from model.guessing import WORTH_A_DRAFT
+from model.draft import WORTH_A_DRAFT
 from model.interventions import untrained
 from model.loading import AUTO, bundled_models, load, local_folder
 from model.loading.families import MOST_BYTES, memory_needed
@@ -44,7 +44,7 @@ def translator(name: str, untrained_seed: int | None = None) -> Translator:
 
 def _size(loaded: Translator) -> int:
     size = memory_needed(loaded.model.config)
-    return size + size // 2 if size in WORTH_A_DRAFT else size
+    return size + size // 4 if size in WORTH_A_DRAFT else size
 
 
 _loaded: LRUCache[tuple[str, int | None], Translator] = LRUCache(MOST_BYTES, getsizeof=_size)
