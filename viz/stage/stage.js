@@ -71,7 +71,9 @@ export function mount(parent, host) {
       const end = 4 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
       Object.assign(context, JSON.parse(new TextDecoder().decode(bytes.subarray(4, end))));
       context.weights = bytes.subarray(end);
-      document.documentElement.lang = context.language;
+      const page = document.documentElement;
+      // Even setting it to the same value would restyle every element.
+      if (page.lang !== context.language) page.lang = context.language;
       for (const [role, colour] of Object.entries(context.roleColours)) {
         element.style.setProperty(`--${role}`, colour);
       }
