@@ -12,8 +12,9 @@ from headscope.model.tokens.text import spelled_with
 from headscope.model.tokens.tokenizer import END, START, UNKNOWN, Tokenizer
 from headscope.model.training.pairs import Pair
 from headscope.model.training.recipe import Recipe
+from headscope.model.training.speech_level import in_wanted_level
 
-Example = tuple[list[int], list[int]]
+Example = tuple[list[int], list[int], int]  # source, target, and the decoder's first input
 _SEGMENTATIONS = 6
 _MOST_LISTED = 20  # characters
 
@@ -22,6 +23,7 @@ _MOST_LISTED = 20  # characters
 class Batch:
     source: Tensor  # (batch, position), filled up with the start token
     target: Tensor
+    start: Tensor  # (batch, 1), what the decoder reads before the target
 
 
 def make_batches(
@@ -38,7 +40,7 @@ def make_batches(
     groups: list[list[Example]] = [[]]
     longest = 0
     for example in examples:
-        length = max(map(len, example))
+        length = max(len(example[0]), len(example[1]))
         longest = max(longest, length)
         if groups[-1] and longest * (len(groups[-1]) + 1) > recipe.training.batch_tokens:
             groups.append([])
@@ -47,10 +49,7 @@ def make_batches(
     rng.shuffle(groups)
 
     filler = tokenizer.vocabulary[START]
-    return [
-        Batch(_pad([s for s, _ in group], filler), _pad([t for _, t in group], filler))
-        for group in groups
-    ]
+    return [_batch(group, filler) for group in groups]
 
 
 def counted(reasons: Counter[str]) -> str:
@@ -92,8 +91,20 @@ def _encode(
             source = pieces.encode(source_text)
         target = pieces.encode(spelled_with(tokenizer.vocabulary, target_text))
         if max(len(source), len(target)) < recipe.data.max_tokens and unknown not in target:
-            examples.append(([*source, end], [*target, end]))
+            # A row in another speech level starts the decoder with a token that it never starts
+            # with in use. The model learns the row's words, and keeps its endings apart.
+            other_level = recipe.data.one_speech_level and not in_wanted_level(target_text)
+            start = end if other_level else tokenizer.vocabulary[START]
+            examples.append(([*source, end], [*target, end], start))
     return examples
+
+
+def _batch(examples: list[Example], filler: int) -> Batch:
+    return Batch(
+        source=_pad([source for source, _, _ in examples], filler),
+        target=_pad([target for _, target, _ in examples], filler),
+        start=torch.tensor([[start] for _, _, start in examples]),
+    )
 
 
 def _pad(rows: list[list[int]], filler: int) -> Tensor:

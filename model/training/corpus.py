@@ -9,10 +9,11 @@ from pathlib import Path
 from headscope.model.errors import InputError
 from headscope.model.tokens.text import spelled_with
 from headscope.model.training.augmentation import Augmenter, punctuate
-from headscope.model.training.folders import Files, find_files
+from headscope.model.training.folders import Files, find_files, recipe_folders
 from headscope.model.training.grammar import Grammar
 from headscope.model.training.pairs import Pair, first_pair, pairs_of
 from headscope.model.training.recipe import Recipe
+from headscope.model.training.speech_level import in_wanted_level, to_wanted_level
 from headscope.model.training.tables import read_table
 
 MOST_REPEATS = 10_000_000  # rows that weights add to an epoch
@@ -43,16 +44,19 @@ class Corpus:
                 pairs = [pair for pair, objection in judged if not objection]
                 if each[0].stem in settings.unpunctuated:
                     pairs = list(map(punctuate, pairs))
+                if settings.one_speech_level:
+                    pairs = [(source, to_wanted_level(target)) for source, target in pairs]
                 self._sources.append((weight, pairs))
         if sum(max(weight - 1, 0) * len(pairs) for weight, pairs in self._sources) > MOST_REPEATS:
             raise InputError(f"data.weights repeat more rows than the limit of {MOST_REPEATS:,}")
 
-        grammar_file = recipe_folder / "grammar.toml"
+        grammars = [folder / "grammar.toml" for folder in recipe_folders(recipe, recipe_folder)]
+        grammar_file = next(filter(Path.exists, grammars), grammars[0])
         self._grammar = Grammar.read(grammar_file) if settings.grammar_pairs else None
         self.pairs = [pair for _, pairs in self._sources for pair in pairs]
         if not self.pairs:
             raise InputError(f"every pair in {data_folder} is held out, withheld or weighted 0")
-        self._augmenter = Augmenter(recipe.augmentation, self.pairs)
+        self._augmenter = Augmenter(recipe.augmentation, self.pairs, recipe.target_language)
 
     def epoch(self, rng: random.Random) -> list[Pair]:
         """One pass, freshly augmented. Checked again, since a new name can make a held-out row."""
@@ -64,8 +68,17 @@ class Corpus:
             yield from pairs * int(weight)
             yield from rng.sample(pairs, round(weight % 1 * len(pairs)))
         if self._grammar:
-            generated = (self._grammar.sample(rng) for _ in range(self._settings.grammar_pairs))
-            yield from filter(self._allowed, generated)
+            yield from filter(self._allowed, self._generate(self._grammar, rng))
+
+    def _generate(self, grammar: Grammar, rng: random.Random) -> Iterator[Pair]:
+        for _ in range(self._settings.grammar_pairs):
+            korean, english = grammar.sample(rng)
+            if self._languages[1] != "ko":
+                yield korean, english
+            elif not self._settings.one_speech_level:
+                yield english, korean
+            elif in_wanted_level(korean := to_wanted_level(korean)):
+                yield english, korean
 
     def _read(self, files: Files) -> list[Pair]:
         table, name = read_table(*files), files[0].stem

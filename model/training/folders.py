@@ -19,10 +19,22 @@ class Found:
     notes: list[str]
 
 
+def recipe_folders(recipe: Recipe, own: Path) -> list[Path]:
+    """Where written pairs, held-out pairs and a grammar are looked for."""
+    if not recipe.data.borrow_from:
+        return [own]
+    borrowed = own / recipe.data.borrow_from
+    if not borrowed.is_dir():
+        raise InputError(f"data.borrow_from names {borrowed}, which is not a folder")
+    return [own, borrowed]
+
+
 def find_files(recipe: Recipe, recipe_folder: Path, data_folder: Path) -> Found:
     settings = recipe.data
     top = _tables(data_folder, recipe)
-    own = [each for each in _tables(recipe_folder, recipe) if _name(each) == "held-out"]
+    folders = recipe_folders(recipe, recipe_folder)
+    beside = [each for folder in folders for each in _tables(folder, recipe)]
+    own = [each for each in beside if _name(each) == "held-out"]
     held_out = [each for each in top if _name(each) in ("dev", "test")] + own
     held_out.sort(key=lambda each: each[0].suffix != ".tsv")  # the first dev file is scored
 
@@ -33,7 +45,7 @@ def find_files(recipe: Recipe, recipe_folder: Path, data_folder: Path) -> Found:
             f"{data_folder} is not a folder with training files in it, such as train.tsv, "
             f"train.csv, or train.{recipe.source_language} and train.{recipe.target_language}"
         )
-    written = _tables(recipe_folder / "written", recipe)
+    written = [each for folder in folders for each in _tables(folder / "written", recipe)]
     training, notes = [], []
     for group in (data, written):
         tsv_names = {file.stem for file, *_ in group if file.suffix == ".tsv"}

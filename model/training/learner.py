@@ -48,7 +48,7 @@ class Learner:
         """One step: predict every target token at once, and move the weights against the loss."""
         model = self.model.train()
         source, target = batch.source.to(self.device), batch.target.to(self.device)
-        shifted = nn.functional.pad(target[:, :-1], (1, 0), value=model.config.start_id)
+        shifted = torch.cat([batch.start.to(self.device), target[:, :-1]], dim=1)
         padding = model.padding_mask(source)
         with torch.autocast(self.device.type, torch.bfloat16, self._dtype == torch.bfloat16):
             output = model.decode(shifted, model.encode(source, padding).output, padding).output

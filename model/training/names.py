@@ -20,23 +20,32 @@ def invent_word(words: list[str], rng: random.Random) -> str:
 
 
 class Renamer:
-    def __init__(self, settings: Augmentation, words: list[str]) -> None:
+    def __init__(self, settings: Augmentation, words: list[str], into_korean: bool) -> None:
         self._settings = settings
         self._words = words
+        self._into_korean = into_korean
+        self._stand_ins = list(map(self._korean_first, settings.stand_ins))
+        self._names = list(map(self._korean_first, settings.names))
 
     def rename(self, pair: Pair, rng: random.Random) -> Pair:
-        for old in self._settings.stand_ins:
+        pair = self._korean_first(pair)
+        for old in self._stand_ins:
             if old[0] in pair[0] and old[1] in pair[1]:
                 pair = self._replace(pair, old, rng)
         for korean, english in _PRONOUNS:
             opens_both = pair[0].startswith(f"{korean}는 ") and pair[1].startswith(f"{english} ")
             if opens_both and pair[0].count(korean) == 1:
                 pair = self._replace(pair, (korean, english), rng)
-        return pair
+        return self._korean_first(pair)
+
+    def _korean_first(self, pair: Pair) -> Pair:
+        """Particles are mended on the first side. Calling this again restores the order."""
+        return (pair[1], pair[0]) if self._into_korean else pair
 
     def _replace(self, pair: Pair, old: Pair, rng: random.Random) -> Pair:
         new = self._new_name(rng)
-        informal = rng.random() < 0.15  # 민준이는 for 민준은
+        # 민준이는 for 민준은, which a model should read but not write.
+        informal = rng.random() < 0.15 and not self._into_korean
 
         def with_particle(match: re.Match[str]) -> str:
             particle = match[1] or ""
@@ -54,13 +63,13 @@ class Renamer:
     def _new_name(self, rng: random.Random) -> Pair:
         settings = self._settings
         can_invent = settings.name_syllables or self._words
-        if settings.names and (rng.random() < 0.15 or not can_invent):
-            return rng.choice(settings.names)
+        if self._names and (rng.random() < settings.listed_names or not can_invent):
+            return rng.choice(self._names)
         if not settings.name_syllables:
             name = invent_word(self._words or ["anna"], rng).capitalize()
             return name, name
         korean = "".join(rng.sample(settings.name_syllables, 2))
         if settings.surnames and rng.random() < 0.08:
-            surname, spelled = rng.choice(settings.surnames)
+            surname, spelled = self._korean_first(rng.choice(settings.surnames))
             return surname + korean, f"{spelled} {hangul.romanise_name(korean)}"
         return korean, hangul.romanise_name(korean)

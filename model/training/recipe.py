@@ -66,6 +66,9 @@ class Data(_Section):
     unpunctuated: list[str] = []
     withhold: list[re.Pattern[str]] = []
     grammar_pairs: Annotated[int, Field(ge=0, le=1_000_000)] = 0
+    # These two are left out of the fingerprint for the same reason.
+    borrow_from: str = Field(default="", exclude=True)  # another recipe's folder
+    one_speech_level: bool = Field(default=False, exclude=True)
 
 
 class Augmentation(_Section):
@@ -75,6 +78,7 @@ class Augmentation(_Section):
     rename: Share = 0
     stand_ins: list[tuple[str, str]] = []
     names: list[tuple[str, str]] = []
+    listed_names: Share = Field(default=0.15, exclude=True)  # shows in the fingerprint's pairs
     name_syllables: Annotated[str, Field(pattern="^[가-힣]*$")] = ""
     surnames: list[tuple[str, str]] = []
 
@@ -95,6 +99,12 @@ class Recipe(_Section):
         width = (shape.d_model + shape.d_ff) * (shape.encoder_layers + shape.decoder_layers)
         if (most := MOST_ACTIVATIONS // width) < self.training.batch_tokens:
             raise ValueError(f"training.batch_tokens is over this model's limit of {most:,}")
+        return self
+
+    @model_validator(mode="after")
+    def _level_is_korean(self) -> Self:
+        if self.data.one_speech_level and self.target_language != "ko":
+            raise ValueError('data.one_speech_level needs target_language = "ko"')
         return self
 
 
