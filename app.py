@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from headscope.viz.shell.components import exchange
-from headscope.viz.shell.door import Door
+from headscope.viz.shell.connection_gate import ConnectionGate
 from headscope.viz.shell.routes import routes
 
 
@@ -13,4 +13,4 @@ def main() -> None:
     exchange()
 
 
-app = st.App(main, routes=routes(), middleware=[Middleware(Door)])
+app = st.App(main, routes=routes(), middleware=[Middleware(ConnectionGate)])

@@ -30,13 +30,13 @@ if not Path(__file__).with_name("model").is_dir():
 
 _MODULES = {"InputError": "model.errors", "Interventions": "model.interventions"}
 _MODULES |= {"Trace": "model.trace", "load": "model.loading", "main": "cli"}
-_MODULES |= {"from_attention": "model.given"}
+_MODULES |= {"from_attention": "model.from_attention"}
 _MODULES |= dict.fromkeys(["figure", "show", "table"], "viz.notebook.outputs")
 
 if TYPE_CHECKING:
     from headscope.cli import main
     from headscope.model.errors import InputError
-    from headscope.model.given import from_attention
+    from headscope.model.from_attention import from_attention
     from headscope.model.interventions import Interventions
     from headscope.model.loading import load
     from headscope.model.trace import Trace

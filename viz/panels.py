@@ -1,4 +1,4 @@
-"""What a page is made of. Panels are plain data, and web/stage draws each kind of them.
+"""What a page is made of. Panels are plain data, and web/panels draws each kind of them.
 
 A control carries the changes that it asks for: fields of the View, or a `command`.
 """
@@ -38,7 +38,7 @@ class Formula(Panel):
 
 class Image(Panel):
     name: str
-    address: str  # empty: it is in the browser's own album
+    address: str  # empty: it is in the browser's own image store
     label: str
 
 
@@ -75,7 +75,7 @@ class Drawn(Panel):
 
     name: str
     view: Mapping[str, Any]
-    run: Mapping[str, Any]  # Run in run.js
+    trace: Mapping[str, Any]  # PackedTrace in packed.js
     text: Mapping[str, Mapping[str, str]]
     rules: Mapping[str, Any]
     palette: Mapping[str, Any]
@@ -153,7 +153,7 @@ class Upload(Panel):
 
 
 class ImageUpload(Panel):
-    """The image goes to the browser's album, and only its name to the server."""
+    """The image goes to the browser's image store, and only its name to the server."""
 
     label: str
     also: Changes

@@ -58,7 +58,7 @@ class Padding:
     unmasked: Floats
 
 
-class Run:
+class ToyTraining:
     """Trained a frame at a time. All runs of one seed meet the same batches."""
 
     def __init__(self, name: str, seed: int = _SEED) -> None:

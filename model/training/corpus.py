@@ -73,12 +73,11 @@ class Corpus:
     def _generate(self, grammar: Grammar, rng: random.Random) -> Iterator[Pair]:
         for _ in range(self._settings.grammar_pairs):
             korean, english = grammar.sample(rng)
-            if self._languages[1] != "ko":
-                yield korean, english
-            elif not self._settings.one_speech_level:
-                yield english, korean
-            elif in_wanted_level(korean := to_wanted_level(korean)):
-                yield english, korean
+            if self._settings.one_speech_level:
+                korean = to_wanted_level(korean)
+                if not in_wanted_level(korean):
+                    continue
+            yield (english, korean) if self._languages[1] == "ko" else (korean, english)
 
     def _read(self, files: Files) -> list[Pair]:
         table, name = read_table(*files), files[0].stem

@@ -44,7 +44,7 @@ def train(recipe_file: Path, data_folder: Path, out_folder: Path | None = None) 
     folder = out_folder or Path("runs", f"{recipe.source_language}-{recipe.target_language}")
     with claimed(folder):
         keep_memory_and_kernels()
-        run = _Run(recipe, Corpus(recipe, recipe_file.parent, data_folder), folder)
+        run = _Training(recipe, Corpus(recipe, recipe_file.parent, data_folder), folder)
         if run.progress.step < recipe.training.steps:
             _finish(run)
         else:
@@ -52,7 +52,7 @@ def train(recipe_file: Path, data_folder: Path, out_folder: Path | None = None) 
     return folder
 
 
-def _finish(run: "_Run") -> None:
+def _finish(run: "_Training") -> None:
     schedule, progress = run.recipe.training, run.progress
     with tqdm(total=schedule.steps, initial=progress.step, unit="step", mininterval=2) as bar:
         while progress.step < schedule.steps:
@@ -73,7 +73,7 @@ def _finish(run: "_Run") -> None:
             progress.batch = 0
 
 
-class _Run:
+class _Training:
     def __init__(self, recipe: Recipe, corpus: Corpus, folder: Path) -> None:
         self.recipe, self._corpus, self.folder = recipe, corpus, folder
         print(*corpus.notes, sep="\n", file=sys.stderr)

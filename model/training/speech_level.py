@@ -1,7 +1,7 @@
 """One Korean speech level for each kind of sentence.
 
-Statements are wanted in the plain -다 style, questions and requests in the polite -요 style. A model
-that learns a mix of levels splits its probability between endings that mean the same.
+Statements are wanted in the plain -다 style, questions and requests in the polite -요 style. A
+model that learns a mix of levels splits its probability between endings that mean the same.
 """
 
 import re

@@ -8,7 +8,7 @@ from headscope.model.toy import training
 from headscope.model.toy.language import SHORT
 from headscope.viz.export.page import live_page, standalone_page
 from headscope.viz.lecture import Lecture, Step
-from headscope.viz.pages import direct
+from headscope.viz.pages import local_runner
 from headscope.viz.text import strings
 from headscope.viz.view import View
 from tests.browser.charts import choose, download, drawn, open_page, settle
@@ -61,8 +61,8 @@ def brief():
     """A Runner whose toys stop after 40 steps."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(training, "STEPS", 40)
-        patch.setattr(direct, "_toys", {})
-        yield direct.DirectRunner()
+        patch.setattr(local_runner, "_toys", {})
+        yield local_runner.LocalRunner()
 
 
 @pytest.mark.parametrize(("export", "language"), [(standalone_page, "en"), (live_page, "ko")])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from headscope.model.config import KINDS
-from headscope.viz.pages.direct import DirectRunner
+from headscope.viz.pages.local_runner import LocalRunner
 from headscope.viz.panels import Explorer
 
 
@@ -12,7 +12,7 @@ from headscope.viz.panels import Explorer
 def test_alignment_is_only_measured_where_it_is_shown(show_tiny, kind):
     measured = []
 
-    class Counting(DirectRunner):
+    class Counting(LocalRunner):
         def alignment(self, request, trace):
             measured.append(request)
             return super().alignment(request, trace)

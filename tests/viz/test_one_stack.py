@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from headscope.viz.pages.direct import DirectRunner
+from headscope.viz.pages.local_runner import LocalRunner
 from headscope.viz.pages.pictures import PICTURES, pictures_of
 from headscope.viz.pages.top_bar import top_bar
 from headscope.viz.panels import Button, Chart, Explorer, Table
@@ -99,7 +99,7 @@ def test_a_link_reproduces_its_sample(show, tiny_gpt):
     view = View(model=tiny_gpt.name, text=TEXT, page="overview", temperature=1.5, top_p=0.9, seed=7)
     linked = View().changed(view.to_query())[0]
     first, again, other = (
-        show(runner=DirectRunner(), **each.model_dump(exclude={"language"})).trace.answer_tokens
+        show(runner=LocalRunner(), **each.model_dump(exclude={"language"})).trace.answer_tokens
         for each in (view, linked, view.after({"seed": {"add": 1}}))
     )
     assert first == again != other

@@ -1,12 +1,12 @@
 // For test_model.py: reads a packed model and calls, and prints a line of JSON for each call.
 import { buffer } from "node:stream/consumers";
+import { format } from "../../viz/web/base/text.js";
 import { labels, romanise, wordSpans } from "../../viz/web/live/labels.js";
 import { notesOn } from "../../viz/web/live/notes.js";
 import { logProbability, read, run } from "../../viz/web/model/inference.js";
 import { loadModel } from "../../viz/web/model/loading.js";
 import { cleanTarget, cleanText, spelledWith } from "../../viz/web/model/text.js";
 import { unpack } from "../../viz/web/packing.js";
-import { format } from "../../viz/web/pictures/text.js";
 
 const asked = unpack(await buffer(process.stdin));
 const { labelTables, noteTables, words } = asked;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { escapeMarkup, fill, shorten } from "../../viz/web/stage/dom.js";
+import { escapeMarkup, fill, shorten } from "../../viz/web/base/dom.js";
 
 test("placeholders take text, numbers, nodes and lists, in the template's order", () => {
   const node = {};

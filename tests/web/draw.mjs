@@ -1,8 +1,8 @@
 // For shown.py: for each line, a packed Drawn panel in base64, prints the panels that it stands for.
 import { createInterface } from "node:readline";
+import { sayer } from "../../viz/web/base/text.js";
 import { unpack } from "../../viz/web/packing.js";
 import { laidOut, PICTURES } from "../../viz/web/pictures/pictures.js";
-import { sayer } from "../../viz/web/pictures/text.js";
 
 function plain(key, value) {
   if (key === "z") {
@@ -17,8 +17,8 @@ function plain(key, value) {
 for await (const line of createInterface(process.stdin)) {
   try {
     const { panel, language } = unpack(Buffer.from(line, "base64"));
-    const scene = { ...panel, say: sayer(language, panel.text), can: () => true };
-    console.log(JSON.stringify({ panels: laidOut(PICTURES[panel.name](scene), panel) }, plain));
+    const input = { ...panel, say: sayer(language, panel.text), can: () => true };
+    console.log(JSON.stringify({ panels: laidOut(PICTURES[panel.name](input), panel) }, plain));
   } catch (error) {
     console.log(JSON.stringify({ error: error.stack }));
   }

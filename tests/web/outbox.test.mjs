@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { createOutbox } from "../../viz/web/shell/outbox.js";
-import { createShelf } from "../../viz/web/shell/shelf.js";
+import { createLectureStore } from "../../viz/web/hosts/app/lecture_store.js";
+import { createOutbox } from "../../viz/web/hosts/app/outbox.js";
 import { fakeStorage, forbidden } from "./storage.mjs";
 
 /** Keeps nothing, like the real one. `look` adds to the View, and `write` to the lecture. */
@@ -17,9 +17,14 @@ function server({ view = "", own, stale, asks }) {
 }
 
 function page(storage = fakeStorage()) {
-  const seen = { posted: [], events: [], settled: [], shelf: createShelf(storage, () => {}) };
+  const seen = {
+    posted: [],
+    events: [],
+    settled: [],
+    lectureStore: createLectureStore(storage, () => {}),
+  };
   const box = createOutbox(
-    seen.shelf,
+    seen.lectureStore,
     (message) => seen.posted.push(structuredClone(message)),
     (event) => seen.events.push(event.serial),
     (reply, last) => seen.settled.push({ ...reply, last }),
@@ -39,7 +44,7 @@ function seeded(seed) {
 
 function simulate(seed, storage, mayUndo) {
   const [random, replies, versions] = [seeded(seed), [], [""]];
-  const { box, drain, posted, events, settled, shelf } = page(storage);
+  const { box, drain, posted, events, settled, lectureStore } = page(storage);
   let [view, asked] = ["", 0];
   const ask = (changes) => {
     asked++;
@@ -77,7 +82,7 @@ function simulate(seed, storage, mayUndo) {
 
   const once = Array.from({ length: asked }, (_, at) => at + 1);
   assert.deepEqual(events, once, `seed ${seed}`);
-  assert.equal(shelf.state().own.text, versions.at(-1), `seed ${seed}`);
+  assert.equal(lectureStore.state().own.text, versions.at(-1), `seed ${seed}`);
   assert.equal(settled.at(-1).serial, asked, `seed ${seed}`);
   assert.equal(settled.findLast(({ screen }) => screen).screen.view, view, `seed ${seed}`);
 }
@@ -136,15 +141,15 @@ test("more asks than fit in a message go in several", () => {
 });
 
 test("abandoned asks are handed over, and their late reply is ignored", () => {
-  const { box, shelf, events, drain } = page();
+  const { box, lectureStore, events, drain } = page();
   box.ask({ write: "a" }, { command: "undo" });
   assert.deepEqual(box.abandon(), [{ write: "a" }, { command: "undo" }]);
   drain();
-  assert.deepEqual([events, shelf.state().own.text], [[], ""]);
+  assert.deepEqual([events, lectureStore.state().own.text], [[], ""]);
 });
 
-test("an event's box and its file reach the shelf", () => {
-  const { box, shelf } = page();
+test("an event's box and its file reach the lecture store", () => {
+  const { box, lectureStore } = page();
   box.ask({}, {});
   const events = [1, 2].map((serial) => ({
     serial,
@@ -153,7 +158,11 @@ test("an event's box and its file reach the shelf", () => {
     saved: true,
   }));
   box.receive({ serial: 2, state: {}, events, screen: null });
-  assert.deepEqual(shelf.state(), { own: { text: "2", ids: [] }, can_undo: true, saved: true });
-  shelf.undo();
-  assert.equal(shelf.state().own.text, "");
+  assert.deepEqual(lectureStore.state(), {
+    own: { text: "2", ids: [] },
+    can_undo: true,
+    saved: true,
+  });
+  lectureStore.undo();
+  assert.equal(lectureStore.state().own.text, "");
 });

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from headscope.viz.figures.explorer import grids
-from headscope.viz.pages.direct import DirectRunner
+from headscope.viz.pages.local_runner import LocalRunner
 from headscope.viz.pages.packed import whole_run
 from headscope.viz.pages.scene import scene_of
 from headscope.viz.text import strings
@@ -97,7 +97,7 @@ def test_links_are_read_or_refused_alike():
 )
 def test_the_explorers_grids_are_alike(request, model, fields):
     name, measures = request.getfixturevalue(model).name, ("weights", "norm", "rollout")
-    scene = scene_of(View(model=name, **fields), DirectRunner(), strings("en"))
+    scene = scene_of(View(model=name, **fields), LocalRunner(), strings("en"))
     run = whole_run(scene, ["en"])
     answers = in_node("gridsOf", [(run, measure, "en") for measure in measures])
     for measure, found in zip(measures, answers, strict=True):

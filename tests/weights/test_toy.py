@@ -20,7 +20,7 @@ from headscope.model.toy.language import (
     training_batches,
     unseen,
 )
-from headscope.model.toy.runs import MODELS, Run, padding, translate
+from headscope.model.toy.runs import MODELS, ToyTraining, padding, translate
 from headscope.model.toy.training import padded
 from headscope.model.transformer import Transformer
 from headscope.viz.pages import direct
@@ -38,7 +38,7 @@ def test_no_unseen_sentence_is_ever_trained_on(monkeypatch):
     met = []
     monkeypatch.setattr(training, "learn", lambda _, __, batch, step: met.extend(batch))
     monkeypatch.setattr("headscope.model.toy.runs.translate", lambda _, pairs: pairs)
-    run = Run("plain")
+    run = ToyTraining("plain")
     while run.share_done < 1:
         run.advance()
     assert len(met) == 401 * 32
@@ -50,7 +50,7 @@ def test_no_unseen_sentence_is_ever_trained_on(monkeypatch):
 
 
 def test_the_runs_differ_in_one_thing():
-    plain, *changed, recurrent = (Run(name) for name in MODELS)
+    plain, *changed, recurrent = (ToyTraining(name) for name in MODELS)
     assert type(plain.model.transformer) is Transformer
     for run in changed:
         torch.testing.assert_close(run.model.state_dict(), plain.model.state_dict(), rtol=0, atol=0)
@@ -136,7 +136,7 @@ def test_the_padding_mask_leaves_a_sentence_as_it_would_be_alone():
     shown = padding()
     assert {*shown.sources} <= {pair.source for pair in next(training_batches(32, 1))}
     with torch.no_grad():
-        [layer] = Run("plain").model.transformer.encode(padded(shown.sources[-1:])).layers
+        [layer] = ToyTraining("plain").model.transformer.encode(padded(shown.sources[-1:])).layers
     alone = layer.self_attention.weights[0].mean((0, 1))
     own, filler = np.split(shown.masked, [len(alone)])
     np.testing.assert_allclose(own, alone, atol=1e-6)
@@ -155,7 +155,7 @@ def test_a_run_is_the_same_beside_another_threads_random_numbers(name):
     with ThreadPoolExecutor(1) as pool:
         pool.submit(draw)
         try:
-            run = Run(name)
+            run = ToyTraining(name)
             run.advance()
             run.advance()
         finally:

@@ -23,7 +23,7 @@ _POLICY = (
     "img-src data: blob:; font-src data:"
 )
 _SENTENCE_TOUR = ("attention", "positions", "inside", "decoding")
-_ENTRY = "standalone/main.js"
+_ENTRY = "hosts/export/main.js"
 
 
 def sentence_lecture(scene: Scene) -> Lecture:
@@ -71,7 +71,7 @@ def live_page(
 
 
 def _html(title: str, site: Site, weights: Mapping[str, bytes]) -> bytes:
-    styles = (*assets.STYLES, "shell/bar.css", "standalone/page.css")
+    styles = (*assets.STYLES, "panels/bar.css", "hosts/export/page.css")
     font = f"data:font/woff2;base64,{_base64(assets.read(assets.FONT))}"
     sheet = "".join(assets.read(name).decode() for name in styles).replace(
         f"../{assets.FONT}", font

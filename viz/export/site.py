@@ -1,4 +1,4 @@
-"""What an exported page knows: `Site` in web/standalone/site.js, its recordings and its Runs."""
+"""What an exported page knows: `Site` in web/hosts/export/site.js, its recordings and its Runs."""
 
 import gzip
 from collections.abc import Iterator, Mapping, Sequence

@@ -22,7 +22,7 @@ from headscope.viz.text import Strings
 from headscope.viz.web import assets
 from headscope.viz.web.packing import pack, setting
 
-_ENTRY = "notebook/main.js"
+_ENTRY = "hosts/notebook/main.js"
 # The page may run what it holds, and fetch nothing.
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; "
@@ -76,7 +76,7 @@ def page_of(panels: Sequence[Panel], title: str, style: str, height: int, say: S
 <body class="{style}"><main></main>
 <script type="text/plain" id="code">{_code(any(map(_has_formulas, panels)))}</script>
 <script type="text/plain" id="numbers">{_base64(numbers)}</script>
-<script>{assets.read("notebook/start.js").decode()}</script>
+<script>{assets.read("hosts/notebook/start.js").decode()}</script>
 </html>
 """
     return Page(title, text, say("notebook.untrusted"), height)
@@ -91,7 +91,7 @@ def _has_formulas(panel: Panel) -> bool:
 @cache
 def _code(with_font: bool) -> str:
     sheet = "".join(
-        assets.read(name).decode() for name in (*assets.STYLES, "notebook/notebook.css")
+        assets.read(name).decode() for name in (*assets.STYLES, "hosts/notebook/notebook.css")
     )
     for above in (0, 1):
         sheet = sheet.replace(f"-width: {_APPS_BREAK + above}px", f"-width: {_OUR_BREAK + above}px")

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 from headscope.model.loading import OPEN, load
 from headscope.model.text_model import TextModel
 from headscope.model.trace import Floats, Trace
-from headscope.viz.pages.direct import DirectRunner
+from headscope.viz.pages.local_runner import LocalRunner
 from headscope.viz.pages.runner import Request, Roles
 from headscope.viz.pages.scene import scene_of
 from headscope.viz.text import strings
@@ -20,7 +20,7 @@ _roles: LRUCache[tuple[str, str], Roles] = LRUCache(32)
 _alignments: WeakKeyDictionary[Trace, Floats] = WeakKeyDictionary()
 
 
-class _Replaying(DirectRunner):
+class _Replaying(LocalRunner):
     """The first request is answered by the Trace that it was given, whenever it is made."""
 
     def __init__(self, trace: Trace) -> None:
@@ -47,7 +47,7 @@ class _Replaying(DirectRunner):
         return _roles[model, task]
 
 
-def runner_for(trace: Trace, view: View) -> DirectRunner:
+def runner_for(trace: Trace, view: View) -> LocalRunner:
     """`view` is the Trace's own."""
     runner = _Replaying(trace)
     scene_of(view, runner, strings("en"))

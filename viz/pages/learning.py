@@ -14,7 +14,7 @@ from headscope.viz.text import Strings
 from headscope.viz.view import rules
 
 if TYPE_CHECKING:
-    from headscope.model.toy.runs import Run
+    from headscope.model.toy.runs import ToyTraining
 
 SECOND_RUNS = ("mask", "positions", "recurrent")
 
@@ -47,7 +47,7 @@ def _padding() -> dict[str, object]:
     return {"padding": vars(padding())}
 
 
-def _run(run: "Run", pair: Pair, kind: str) -> dict[str, object]:
+def _run(run: "ToyTraining", pair: Pair, kind: str) -> dict[str, object]:
     frames = [
         {
             "step": frame.step,

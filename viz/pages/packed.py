@@ -1,4 +1,4 @@
-"""A Trace for the pictures that the browser draws: `Run` in web/pictures/run.js."""
+"""A Trace for the pictures that the browser draws: `PackedTrace` in web/base/packed.js."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import asdict

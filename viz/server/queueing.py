@@ -20,7 +20,7 @@ from typing import TypeVar
 
 import torch
 
-from headscope.viz.server import right_of_way
+from headscope.viz.server import presenter_priority
 
 Result = TypeVar("Result")
 _BETWEEN_LOOKS = 1.0  # seconds, roughly; one who waits then looks if the reply is still wanted
@@ -67,7 +67,7 @@ def is_owner() -> bool:
 def attending(caller: Caller) -> Iterator[None]:
     token = _caller.set(caller)
     try:
-        with right_of_way.claimed() if caller.goes_first else nullcontext():
+        with presenter_priority.claimed() if caller.goes_first else nullcontext():
             yield
     finally:
         _caller.reset(token)
@@ -109,7 +109,7 @@ class Lane:
                 lane = _RESERVED if caller.goes_first and is_full and has_visitors else self
                 admission = lane._join(caller)
             caller.wait_for(admission, caller)
-        for pause in () if caller.goes_first else right_of_way.pauses(time.monotonic()):
+        for pause in () if caller.goes_first else presenter_priority.pauses(time.monotonic()):
             time.sleep(pause)
         caller.tell(None)
         caller.jobs += 1

@@ -18,7 +18,7 @@ from headscope.model.loading import load
 from headscope.model.loading.families import MOST_BYTES, describe, memory_needed
 from headscope.model.text_model import TextModel
 from headscope.model.trace import Floats, Search, Trace, size_in_bytes
-from headscope.viz.pages.direct import DirectRunner, Result
+from headscope.viz.pages.local_runner import LocalRunner, Result
 from headscope.viz.pages.runner import Progress, Request, Roles
 from headscope.viz.server import memory, queueing
 from headscope.viz.server.batching import WaitingRoom, guess_together, run_guessed
@@ -51,7 +51,7 @@ def _folder_of(name: str) -> Path | None:
     return hub.downloaded_folder(name)
 
 
-class SharedRunner(DirectRunner):
+class SharedRunner(LocalRunner):
     """Its caches belong to the process. No key holds a Trace, which would keep that alive."""
 
     def __init__(self) -> None:

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from headscope.viz.shell.audience import base_path, host_name, is_loopback, public_url
-from headscope.viz.shell.door import STANDING_HEADER
+from headscope.viz.shell.connection_gate import STANDING_HEADER
 from headscope.viz.text import Strings, strings
 
 _PATIENCE = 0.4  # seconds before a progress bar is worth showing
@@ -78,5 +78,5 @@ def _address(origin: str | None) -> str:
 
 
 def _component(name: str) -> Any:
-    script = f'import {{{name}}} from "#web/shell/host.js";\nexport default {name};'
+    script = f'import {{{name}}} from "#web/hosts/app/main.js";\nexport default {name};'
     return st.components.v2.component(name, js=script, isolate_styles=False)

@@ -13,7 +13,7 @@ from headscope.viz.lecture import MOST_STEPS, Lecture, read_lecture
 from headscope.viz.pages.compose import compose
 from headscope.viz.pages.scene import scene_of
 from headscope.viz.panels import Panel
-from headscope.viz.shell import moving
+from headscope.viz.shell import navigation
 from headscope.viz.shell.messages import RUNNER, Ask, Own, Reply
 from headscope.viz.view import View
 
@@ -109,4 +109,4 @@ def _keep(reply: Reply, own: Own, brought: Lecture, box: str = "", saved: bool =
     state.own, state.can_undo, state.saved = own, True, saved
     images = {image.name: image.embedded() for image in brought.images}
     reply.emit(own=own.model_dump(), box=box, saved=saved, images=images)
-    moving.change(reply, {"lecture": "own"} if state.view.page == "lecture" else {})
+    navigation.change(reply, {"lecture": "own"} if state.view.page == "lecture" else {})

@@ -9,7 +9,7 @@ from headscope.viz.pages.downloads import SUGGESTED, missing_models
 from headscope.viz.panels import Button, Entry, Form, Group, Panel, Text
 from headscope.viz.server.queueing import is_owner
 from headscope.viz.server.runner import check_room
-from headscope.viz.shell import moving
+from headscope.viz.shell import navigation
 from headscope.viz.shell.messages import RUNNER, Ask, Reply
 from headscope.viz.text import Strings
 from headscope.viz.text.examples import suited
@@ -43,12 +43,12 @@ def pick(reply: Reply, ask: Ask) -> None:
         return reply.emit(dialog=_list(reply, again, Text("refusal", say.refusal(error))))
     view = reply.state.view
     if again["beside"]:
-        moving.change(reply, {"beside": name, "page": "experiments", "experiment": "models"})
+        navigation.change(reply, {"beside": name, "page": "experiments", "experiment": "models"})
     else:
         loaded = RUNNER.loaded(choose_model(name, view.text))
         language = "" if name == AUTO else loaded.source_language
         example = suited(view, name, loaded.model.config, language)
-        moving.change(reply, {"model": name, **example})
+        navigation.change(reply, {"model": name, **example})
     return reply.emit(dialog=[])
 
 
@@ -60,7 +60,7 @@ def fetch(reply: Reply, _: Ask) -> None:
         label = f"{reply.say('picker.download')}: {name}"
         hub.download(hub.look_up(name), partial(reply.progress, label))
     step = reply.state.view.step
-    moving.change(reply, {"step": step} if step else {})
+    navigation.change(reply, {"step": step} if step else {})
 
 
 def _list(reply: Reply, again: Ask, *first: Panel) -> list[Panel]:

@@ -30,8 +30,8 @@ def routes() -> list[BaseRoute]:
 
 def _page(folder: str) -> str:
     """Streamlit's, with our files at its head: an import map has to come before any module."""
-    styles = (*assets.STYLES, "shell/bar.css", "shell/streamlit.css")
-    modules = assets.imported_by("shell/host.js")
+    styles = (*assets.STYLES, "panels/bar.css", "hosts/app/streamlit.css")
+    modules = assets.imported_by("hosts/app/main.js")
     ours = [
         f'<script type="importmap">{{"imports": {{"#web/": "{folder}/"}}}}</script>',
         f'<script defer src="{folder}/plotly.min.js"></script>',

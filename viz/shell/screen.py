@@ -21,7 +21,7 @@ from headscope.viz.pages.top_bar import top_bar
 from headscope.viz.panels import Panel, Text
 from headscope.viz.server import memory, queueing
 from headscope.viz.server.caching import shared
-from headscope.viz.shell import editing, files, moving, picker
+from headscope.viz.shell import editing, files, navigation, picker
 from headscope.viz.shell.messages import RUNNER, Ask, Message, Reply
 from headscope.viz.shell.served import IMAGES, SERVED
 from headscope.viz.text import Strings
@@ -30,12 +30,12 @@ from headscope.viz.web.packing import pack, setting
 
 _LONGEST_ADDRESS = 500  # characters, which a QR code can hold in any script
 _COMMANDS: dict[str, Callable[[Reply, Ask], None]] = {
-    "change": moving.change,
-    "move": moving.move,
-    "layer": moving.fetch_layer,
-    "turn": moving.turn,
-    "visit": moving.visit,
-    "complete": moving.complete,
+    "change": navigation.change,
+    "move": navigation.move,
+    "layer": navigation.fetch_layer,
+    "turn": navigation.turn,
+    "visit": navigation.visit,
+    "complete": navigation.complete,
     "edit": editing.edit,
     "open": editing.open_file,
     "thumbnail": editing.thumbnail,
@@ -62,13 +62,13 @@ def _answer(reply: Reply, class_address: str) -> bytes:
     asks = reply.state.asks
     for reply.serial, ask in asks:
         with _noted(reply):
-            moving.check_model(reply)
+            navigation.check_model(reply)
             details = {name: value for name, value in ask.items() if name != "command"}
             _COMMANDS[ask.get("command", "change")](reply, details)
-    moving.check_model(reply)
+    navigation.check_model(reply)
     if reply.lacks_layer and not reply.state.stale:
         with _noted(reply):
-            moving.send_layer(reply)
+            navigation.send_layer(reply)
     screen = _screen(reply, class_address) if reply.state.stale else None
     state = reply.state.model_dump(include={"view", "before"}, exclude_defaults=True)
     address = urlencode(reply.state.view.to_query(), errors="replace")

@@ -16,12 +16,12 @@ FOLDER = Path(__file__).parent
 FONT = "fonts/math.woff2"
 STYLES = (  # later ones override
     *(
-        f"stage/{name}.css"
-        for name in ("stage", "formulas", "controls", "tables", "phone", "presenter")
+        f"panels/{name}.css"
+        for name in ("panels", "formulas", "controls", "tables", "phone", "presenter")
     ),
     "explorer/explorer.css",
     "explorer/phone.css",
-    "stage/lecture.css",
+    "panels/lecture.css",
 )
 
 

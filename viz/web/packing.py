@@ -40,6 +40,6 @@ def pack(document: object) -> bytes:
 
 
 def setting(say: Strings) -> dict[str, object]:
-    """`Setting` in stage.js: the words and colours that every panel may use."""
+    """`Setting` in renderer.js: the words and colours that every panel may use."""
     words = {"language": say.language, "text": say.table["stage"], "keys": say.table["keys"]}
     return words | {"roleColours": palette.ROLES, "weightColours": palette.WEIGHTS}

@@ -82,7 +82,7 @@ def test_japanese_keeps_its_marks_and_the_fingerprint_that_it_had(train, tmp_pat
 
 def test_a_finished_run_says_so_and_changes_nothing(train, capsys, monkeypatch):
     before = contents(train())
-    monkeypatch.setattr(loop._Run, "save", lambda _: pytest.fail("it saved again"))
+    monkeypatch.setattr(loop._Training, "save", lambda _: pytest.fail("it saved again"))
     assert contents(train()) == before
     assert "has finished this run already" in capsys.readouterr().err
 

@@ -1,10 +1,10 @@
 /** Fitting a heatmap and its token labels into the space that there is. */
 
-/** @import {Theme} from "#web/stage/theme.js" */
+/** @import {Theme} from "#web/base/theme.js" */
 /** @import {Grid, Label} from "./data.js" */
-/** @import {Scene} from "./explorer.js" */
-import { escapeMarkup, shorten } from "#web/stage/dom.js";
-import { widest } from "#web/stage/theme.js";
+/** @import {State} from "./explorer.js" */
+import { escapeMarkup, shorten } from "#web/base/dom.js";
+import { widest } from "#web/base/theme.js";
 
 /**
  * @typedef {{rows: number[], columns: number[]}} Window The first and last edge in view.
@@ -31,7 +31,7 @@ export function rowName(grid, query) {
 
 /**
  * Margins, ticks and the size of a cell. A narrow heatmap has only short labels beside it.
- * @param {Scene} scene @param {Window} inView
+ * @param {State} state @param {Window} inView
  * @param {number} width @param {number} height
  */
 export function fitAxes({ grid, theme, selection }, inView, width, height) {

@@ -1,16 +1,16 @@
 /** One plain sentence that reads a row of the picture. */
 
+import { fill, html, shorten } from "#web/base/dom.js";
 /** @import {Label} from "./data.js" */
-/** @import {Scene} from "./explorer.js" */
+/** @import {State} from "./explorer.js" */
 import { largestAt } from "#web/explorer/data.js";
-import { fill, html, shorten } from "#web/stage/dom.js";
 
 const PEAKED_FROM = 0.35;
 
 /** A meaning, unlike a /sound/. @param {string} note */
 const quoted = (note) => (note.startsWith("/") ? note : `‘${note}’`);
 
-/** @param {Scene} scene @param {number} query */
+/** @param {State} state @param {number} query */
 export function caption({ data, grid, matrix, selection }, query) {
   /** @param {Label} label @param {string} role */
   const name = ({ text, note }, role) => [

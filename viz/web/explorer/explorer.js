@@ -1,7 +1,9 @@
 /** The attention explorer. It paints a new selection at once, and only then reports it. */
 
-/** @import {Changes, Context, Part} from "#web/stage/stage.js" */
-/** @import {Theme} from "#web/stage/theme.js" */
+import { fill, html } from "#web/base/dom.js";
+import { dragMode, readTheme } from "#web/base/theme.js";
+/** @import {Changes, Context, Part} from "#web/panels/renderer.js" */
+/** @import {Theme} from "#web/base/theme.js" */
 /** @import {Chosen, Data, Grid, Selection} from "./data.js" */
 import { caption } from "#web/explorer/caption.js";
 import * as read from "#web/explorer/data.js";
@@ -11,11 +13,9 @@ import { createHeatmap } from "#web/explorer/heatmap.js";
 import { createSmallMap } from "#web/explorer/map.js";
 import { createOptions } from "#web/explorer/options.js";
 import { createThumbnails, headTitle, roleOf } from "#web/explorer/thumbnails.js";
-import { fill, html } from "#web/stage/dom.js";
-import { dragMode, readTheme } from "#web/stage/theme.js";
 
 /**
- * @typedef {object} Scene All that the parts need in order to draw.
+ * @typedef {object} State All that the parts need in order to draw.
  * @property {Data} data
  * @property {Selection} selection
  * @property {Grid} grid
@@ -37,7 +37,7 @@ export function createExplorer(context) {
   /** @type {Data} */ let data;
   /** @type {Chosen} */ let chosen;
   /** @type {Selection} */ let selection;
-  /** @type {Scene} */ let scene;
+  /** @type {State} */ let state;
   /** @type {number | null} */ let pointedAt = null;
   let [drawnIn, preparing] = [{ width: 0, height: 0 }, 0];
 
@@ -73,7 +73,7 @@ export function createExplorer(context) {
     const wanted = { ...chosen, ...(leavesStack ? { query: null } : {}), ...changes };
     const next = read.selectionOf(data, wanted);
     if (FOR_THE_HOST.some((name) => name in changes) || !next) return context.onAsk(changes);
-    if (read.gridOf(data, next) !== scene.grid) pointedAt = null;
+    if (read.gridOf(data, next) !== state.grid) pointedAt = null;
     [chosen, selection] = [wanted, next];
     draw();
     if (!data.best[kind]) return context.onAsk(changes); // for its star
@@ -92,7 +92,7 @@ export function createExplorer(context) {
 
   /** Rollout has no heads, so the one from before it stays chosen. @param {number} layer @param {Selection["head"]} head */
   function pick(layer, head) {
-    select(scene.grid.measure === "rollout" ? { layer } : { layer, head });
+    select(state.grid.measure === "rollout" ? { layer } : { layer, head });
   }
 
   /** @param {number | null} row */
@@ -102,29 +102,29 @@ export function createExplorer(context) {
     drawRow();
   }
 
-  const heldRow = () => (selection.query === null ? null : read.rowAt(scene.grid, selection.query));
-  const openingRow = ({ layer, head } = scene.selection) =>
-    /** @type {number} */ (scene.grid.openingRows[layer - 1].at(head === "mean" ? -1 : head - 1));
+  const heldRow = () => (selection.query === null ? null : read.rowAt(state.grid, selection.query));
+  const openingRow = ({ layer, head } = state.selection) =>
+    /** @type {number} */ (state.grid.openingRows[layer - 1].at(head === "mean" ? -1 : head - 1));
   const rowInFocus = () => heldRow() ?? pointedAt ?? openingRow();
 
   /** @param {number} row */
   function hold(row) {
-    select({ query: row === heldRow() ? null : scene.grid.queryStarts[row] });
+    select({ query: row === heldRow() ? null : state.grid.queryStarts[row] });
   }
 
   /** Show one cell's arithmetic. @param {number} row @param {number} column */
   function open(row, column) {
     const { kind, layer } = selection;
-    const head = scene.grid.measure === "rollout" ? chosen.head : selection.head;
-    const [query, key] = [scene.grid.queryStarts[row], scene.grid.keyStarts[column]];
+    const head = state.grid.measure === "rollout" ? chosen.head : selection.head;
+    const [query, key] = [state.grid.queryStarts[row], state.grid.keyStarts[column]];
     if (can(A_CELL)) context.onAsk({ ...A_CELL, kind, layer, head, query, key });
     else hold(row);
   }
 
   const room = () => ({ width: frame.clientWidth, height: frame.clientHeight });
 
-  /** @param {Selection} wanted @param {Scene["theme"]} theme @returns {Scene} */
-  function sceneOf(wanted, theme) {
+  /** @param {Selection} wanted @param {State["theme"]} theme @returns {State} */
+  function stateOf(wanted, theme) {
     const grid = read.gridOf(data, wanted);
     const matrix = read.matrixOf(grid, wanted.layer, wanted.head);
     const top = read.topOf(matrix, wanted.skip_first);
@@ -138,7 +138,7 @@ export function createExplorer(context) {
     preparing = setTimeout(() => {
       const other = { ...selection, kind: kinds[0], head: 1 };
       other.layer = read.gridOf(data, other).weights.findIndex(Boolean) + 1;
-      if (other.kind !== selection.kind) heatmapOf(other).draw(sceneOf(other, scene.theme), room());
+      if (other.kind !== selection.kind) heatmapOf(other).draw(stateOf(other, state.theme), room());
       prepare(kinds.slice(1));
     }, PAUSE);
   }
@@ -146,9 +146,9 @@ export function createExplorer(context) {
   function draw() {
     root.classList.toggle("hs-awaiting", !isHeld(selection));
     if (!isHeld(selection))
-      return thumbnails.draw({ ...scene, selection, grid: read.gridOf(data, selection) });
-    scene = sceneOf(selection, readTheme(root, context));
-    const [{ text, best }, { grid }, { kind, layer, head }] = [data, scene, selection];
+      return thumbnails.draw({ ...state, selection, grid: read.gridOf(data, selection) });
+    state = stateOf(selection, readTheme(root, context));
+    const [{ text, best }, { grid }, { kind, layer, head }] = [data, state, selection];
     const heatmap = heatmapOf(selection);
     if (frame.firstChild !== heatmap.element) frame.replaceChildren(heatmap.element);
 
@@ -157,7 +157,7 @@ export function createExplorer(context) {
     const [score, share] = [best.cross?.score?.toFixed(2) ?? "", (data.firstShare ?? 0) * 100];
     const hint = text[data.firstShare ? "first_share" : "measure"];
     measure.replaceChildren(...fill(hint, { score, share: share.toFixed(0) }));
-    title.textContent = headTitle(scene, layer, head);
+    title.textContent = headTitle(state, layer, head);
     const name = `${kind}.${layer}.${head}`;
     const off = { toggle: name, among: [grid.layers, grid.heads] };
     power.hidden = head === "mean" || !can({ off }) || !shows("off");
@@ -171,27 +171,27 @@ export function createExplorer(context) {
     ];
     // With one kind there are no tabs, and the top row has the room that the title lacks.
     const legend = read.kindsOf(data).length > 1 || context.controls ? [] : signs.splice(0);
-    options.draw(scene, legend.filter(Boolean).join(" · "));
+    options.draw(state, legend.filter(Boolean).join(" · "));
     const remarks = [
       data.off.includes(name) && text.off,
       !data.plain && read.isStarred(data, kind, layer, head) && text.best,
-      roleOf(scene, layer, head)?.sentence,
+      roleOf(state, layer, head)?.sentence,
       ...signs,
     ];
     remark.textContent = remark.title = remarks.filter(Boolean).join(" · ");
     map.draw(data.map, selection);
-    thumbnails.draw(scene);
+    thumbnails.draw(state);
     drawRow(); // before the heatmap, which takes the room that the caption leaves
     frame.style.setProperty("--rows", `${grid.queries.length}`);
     drawnIn = room();
-    heatmap.draw(scene, drawnIn);
+    heatmap.draw(state, drawnIn);
   }
 
   function drawRow() {
     const row = rowInFocus();
-    sentence.replaceChildren(...caption(scene, row));
-    heatmapOf(scene.selection).outlineRow(row);
-    focus.draw(scene, row);
+    sentence.replaceChildren(...caption(state, row));
+    heatmapOf(state.selection).outlineRow(row);
+    focus.draw(state, row);
   }
 
   /** @param {KeyboardEvent} event */
@@ -201,7 +201,7 @@ export function createExplorer(context) {
     const inPicture = target === root || target === document.body || target.matches("[data-head]");
     if (event.key === "Enter" && inPicture) {
       event.preventDefault();
-      return open(rowInFocus(), read.largestAt(scene.matrix[rowInFocus()]));
+      return open(rowInFocus(), read.largestAt(state.matrix[rowInFocus()]));
     }
     if (/Backspace|Escape/.test(event.key) && heldRow() !== null) return select({ query: null });
     const steps = ARROWS[event.key];
@@ -210,8 +210,8 @@ export function createExplorer(context) {
     /** @param {number} at @param {number} by @param {number} count */
     const moved = (at, by, count) => (at + by + count) % count;
     if (event.shiftKey && (steps[0] || !root.closest(".hs-presenting"))) {
-      const row = moved(rowInFocus(), steps[0] + steps[1], scene.matrix.length);
-      return select({ query: scene.grid.queryStarts[row] });
+      const row = moved(rowInFocus(), steps[0] + steps[1], state.matrix.length);
+      return select({ query: state.grid.queryStarts[row] });
     }
     const grid = read.gridOf(data, selection);
     const [heads, layer] = [
@@ -222,12 +222,12 @@ export function createExplorer(context) {
   }
 
   const resizing = new ResizeObserver(() => {
-    if (scene && JSON.stringify(drawnIn) !== JSON.stringify(room())) draw();
+    if (state && JSON.stringify(drawnIn) !== JSON.stringify(room())) draw();
   });
   resizing.observe(frame);
   root.addEventListener("hs-theme", draw);
   root.addEventListener("hs-placed", () => {
-    if (!scene && !document.activeElement?.matches("input[type=text]")) takeFocus();
+    if (!state && !document.activeElement?.matches("input[type=text]")) takeFocus();
     draw();
     prepare();
   });

@@ -1,11 +1,11 @@
 /** One head as a Plotly figure. */
 
+import { escapeMarkup } from "#web/base/dom.js";
+import { colourScale, dragMode } from "#web/base/theme.js";
 /** @import {Window} from "./axes.js" */
-/** @import {Scene} from "./explorer.js" */
+/** @import {State} from "./explorer.js" */
 import { fitAxes, rowName } from "#web/explorer/axes.js";
 import { LEFT_OUT } from "#web/explorer/values.js";
-import { escapeMarkup } from "#web/stage/dom.js";
-import { colourScale, dragMode } from "#web/stage/theme.js";
 
 const ZOOMABLE_FROM = 14; // rows or columns
 const BAR_BENEATH = {
@@ -19,26 +19,26 @@ const BAR_BENEATH = {
   ypad: 5,
 };
 
-/** @param {Scene["grid"]} grid */
+/** @param {State["grid"]} grid */
 export const zoomable = (grid) => Math.max(grid.keys.length, grid.queries.length) >= ZOOMABLE_FROM;
 
-/** @param {Scene} scene @param {Window} inView @param {number} width @param {number} height */
-export function figureOf(scene, inView, width, height) {
-  const fit = fitAxes(scene, inView, width, height);
-  const data = [weightsTrace(scene, fit), ...maskTraces(scene)];
-  return { fit, data, layout: { width, height, ...layoutOf(scene, fit, inView) } };
+/** @param {State} state @param {Window} inView @param {number} width @param {number} height */
+export function figureOf(state, inView, width, height) {
+  const fit = fitAxes(state, inView, width, height);
+  const data = [weightsTrace(state, fit), ...maskTraces(state)];
+  return { fit, data, layout: { width, height, ...layoutOf(state, fit, inView) } };
 }
 
-/** @param {Scene} scene @param {ReturnType<typeof fitAxes>} fit @param {Window} inView */
-function layoutOf(scene, fit, inView) {
-  const { data, selection, theme } = scene;
+/** @param {State} state @param {ReturnType<typeof fitAxes>} fit @param {Window} inView */
+function layoutOf(state, fit, inView) {
+  const { data, selection, theme } = state;
   const axis = {
     showgrid: false,
     ticks: "",
     ticklabelstandoff: 3,
     ticklabeloverflow: "allow", // else Plotly measures each label, which doubles its time
     zeroline: false,
-    fixedrange: !zoomable(scene.grid),
+    fixedrange: !zoomable(state.grid),
     automargin: false,
   };
   /** @param {string} name @param {string} role @param {object} where */
@@ -60,7 +60,7 @@ function layoutOf(scene, fit, inView) {
     dragmode: dragMode(),
     xaxis: { ...axis, ...fit.columnTicks, side: "top", range: [...inView.columns] },
     yaxis: { ...axis, ...fit.rowTicks, range: [...inView.rows].reverse() },
-    shapes: shapesOf(scene),
+    shapes: shapesOf(state),
     annotations: [
       title(`keys_${selection.kind}`, "key", { x: 0.5, y: 1, yanchor: "bottom", yshift: top + 2 }),
       fit.isNarrow
@@ -75,7 +75,7 @@ function layoutOf(scene, fit, inView) {
   };
 }
 
-/** @param {Scene} scene */
+/** @param {State} state */
 function shapesOf({ grid, selection, theme }) {
   const [edge, end] = [grid.firstPart - 0.5, grid.queries.length - 0.5];
   const dashed = { type: "line", line: { color: theme.ink, width: 1.5, dash: "dash" } };
@@ -92,7 +92,7 @@ function shapesOf({ grid, selection, theme }) {
   return [...(selection.skip_first ? leftOut : []), ...(grid.firstPart ? parted : [])];
 }
 
-/** @param {Scene} scene @param {ReturnType<typeof fitAxes>} fit */
+/** @param {State} state @param {ReturnType<typeof fitAxes>} fit */
 function weightsTrace({ data, grid, matrix, top, theme }, fit) {
   const z = matrix.map((row, query) =>
     Array.from(row, (weight, key) => (key < grid.visibleKeys[query] ? weight : null)),
@@ -127,7 +127,7 @@ function weightsTrace({ data, grid, matrix, top, theme }, fit) {
   };
 }
 
-/** Hatching over the masked cells, so that they cannot be taken for zeros. @param {Scene} scene */
+/** Hatching over the masked cells, so that they cannot be taken for zeros. @param {State} state */
 function maskTraces({ grid, theme }) {
   const edge = grid.keys.length - 0.5;
   const staircase = grid.visibleKeys.flatMap((visible, query) => [

@@ -1,10 +1,10 @@
 /** The panel about one query: which of its keys to show, and what pointing at them does. */
 
-/** @import {Scene} from "./explorer.js" */
+import { fill, html, shorten, svg } from "#web/base/dom.js";
+/** @import {State} from "./explorer.js" */
 import { rowName } from "#web/explorer/axes.js";
 import { rowOf } from "#web/explorer/data.js";
 import { drawLines, rowsThatFit } from "#web/explorer/lines.js";
-import { fill, html, shorten, svg } from "#web/stage/dom.js";
 
 /**
  * @param {(query: number | null) => void} onPoint @param {(query: number) => void} onPick
@@ -32,10 +32,10 @@ export function createFocus(onPoint, onPick, onPickHead) {
 
   return {
     element,
-    /** @param {Scene} scene @param {number} query */
-    draw(scene, query) {
+    /** @param {State} state @param {number} query */
+    draw(state, query) {
       if (!area.clientHeight) return; // hidden while presenting
-      const { data, grid, selection, theme } = scene;
+      const { data, grid, selection, theme } = state;
       const name = html("b", { class: "hs-query" }, shorten(rowName(grid, query), 30));
       title.replaceChildren(...fill(data.text.focus_title, { query: name }));
 
@@ -43,13 +43,13 @@ export function createFocus(onPoint, onPick, onPickHead) {
         rowOf(grid, selection.layer, index + 1, query),
       );
       const room = rowsThatFit(theme, area);
-      const keys = strongestKeys(byHead, scene.matrix[query], room);
+      const keys = strongestKeys(byHead, state.matrix[query], room);
       const counts = { shown: keys.length, count: grid.keys.length };
       const strongest = keys.length < grid.keys.length ? `${data.text.focus_strongest} ` : "";
       const help = data.text[selection.query === null ? "focus_hint" : "focus_held"];
       hint.replaceChildren(...fill(strongest + help, counts));
       const queries = grid.queries.length <= room ? [...grid.queries.keys()] : [query];
-      drawing.replaceChildren(...drawLines(scene, area, { query, queries, keys, byHead }));
+      drawing.replaceChildren(...drawLines(state, area, { query, queries, keys, byHead }));
     },
   };
 }

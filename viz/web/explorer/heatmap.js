@@ -1,17 +1,17 @@
 /** The chosen head, as large as fits. */
 
-/** @import {Context} from "#web/stage/stage.js" */
+import { forgiveSlips } from "#web/base/clicks.js";
+import { html, place } from "#web/base/dom.js";
+import { createSaver } from "#web/base/saving.js";
+import { asVectors } from "#web/base/vectors.js";
+/** @import {Context} from "#web/panels/renderer.js" */
 /** @import {Window} from "./axes.js" */
-/** @import {Scene} from "./explorer.js" */
+/** @import {State} from "./explorer.js" */
 import { rowName } from "#web/explorer/axes.js";
 import { largestAt } from "#web/explorer/data.js";
 import { figureOf } from "#web/explorer/figure.js";
 import { headTitle } from "#web/explorer/thumbnails.js";
 import { paintValues, valuesTrace } from "#web/explorer/values.js";
-import { forgiveSlips } from "#web/stage/clicks.js";
-import { html, place } from "#web/stage/dom.js";
-import { createSaver } from "#web/stage/saving.js";
-import { asVectors } from "#web/stage/vectors.js";
 
 const PAUSE = 120; // milliseconds
 const CONFIG = {
@@ -34,17 +34,17 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
   const name = html("div", { class: "hs-row-name" });
   const reset = html("button", { class: "hs-button hs-reset" });
   const saver = createSaver(context, () => {
-    const { data, grid, selection } = scene;
+    const { data, grid, selection } = state;
     const how = [
       grid.measure === "norm" && data.text.measure_norm, // a rollout's own title says so
       selection.words && data.text.words,
       selection.skip_first && data.text.skip_first,
     ].filter(Boolean);
-    const head = headTitle(scene, selection.layer, selection.head);
+    const head = headTitle(state, selection.layer, selection.head);
     return {
       source: [data.model, data.text[`kind_${selection.kind}`], head, ...how].join(" · "),
       figure(theme, width, height) {
-        const figure = stillFigure({ ...scene, theme }, width, height);
+        const figure = stillFigure({ ...state, theme }, width, height);
         const [x0, x1] = inView.columns;
         const line = { color: data.roleColours.query, width: 4 };
         const row = { type: "rect", x0, x1, y0: focused - 0.5, y1: focused + 0.5, line };
@@ -55,21 +55,21 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
   });
   const element = html("div", { class: "hs-heatmap" }, plot, values, outline, name, reset, saver);
 
-  /** @type {Scene} */ let scene;
+  /** @type {State} */ let state;
   /** @type {Window} */ let inView;
   /** @type {ReturnType<typeof figureOf>["fit"]} */ let fit;
   let [focused, paintedFor, catchingUp] = [0, "", 0];
   let size = { width: 0, height: 0 };
-  const frame = () => [size.width, size.height, scene.theme.ink].join();
+  const frame = () => [size.width, size.height, state.theme.ink].join();
 
   function showEverything() {
-    const { queries, keys } = scene.grid;
+    const { queries, keys } = state.grid;
     inView = { rows: [-0.5, queries.length - 0.5], columns: [-0.5, keys.length - 0.5] };
     reset.hidden = true;
   }
 
   /** With its numbers, which on screen are on a canvas.
-   * @param {Scene} shown @param {number} width @param {number} height */
+   * @param {State} shown @param {number} width @param {number} height */
   function stillFigure(shown, width, height) {
     const figure = figureOf(shown, inView, width, height);
     const data = [...asVectors(figure.data, shown.theme), valuesTrace(shown, figure.fit, inView)];
@@ -84,12 +84,12 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
     paintedFor = frame();
     const isFirst = !fit;
     const figure = context.isStill
-      ? stillFigure(scene, width, height)
-      : figureOf(scene, inView, width, height);
+      ? stillFigure(state, width, height)
+      : figureOf(state, inView, width, height);
     fit = figure.fit;
     Plotly.react(plot, figure.data, figure.layout, CONFIG);
     if (context.isStill) values.remove();
-    else paintValues(values, scene, fit, inView);
+    else paintValues(values, state, fit, inView);
     if (isFirst) /** @type {any} */ (plot).on("plotly_relayout", zoomed);
     outlineRow(focused);
   }
@@ -102,7 +102,7 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
       const cell = (/** @type {number} */ at) => Math.max(0, Math.min(count - 1, Math.round(at)));
       return [cell(Math.min(...range) + 0.01) - 0.5, cell(Math.max(...range) - 0.01) + 0.5];
     };
-    const { queries, keys } = scene.grid;
+    const { queries, keys } = state.grid;
     inView = { rows: snap(yaxis.range, queries.length), columns: snap(xaxis.range, keys.length) };
     reset.hidden = false;
     paint();
@@ -123,8 +123,8 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
     if (row >= inView.rows[0]) return { query: whole(row), key };
     if (key === undefined) return null;
     // A source token asks nothing in encoder-decoder attention, so show its keenest reader.
-    const isCross = scene.selection.kind === "cross";
-    return { query: isCross ? largestAt(scene.matrix.map((each) => each[key])) : key };
+    const isCross = state.selection.kind === "cross";
+    return { query: isCross ? largestAt(state.matrix.map((each) => each[key])) : key };
   }
 
   /** @param {number} query */
@@ -135,7 +135,7 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
     const top = fit.margin.t + (query - 0.5 - inView.rows[0]) * fit.cellHeight;
     place(outline, { left: fit.margin.l, right: fit.margin.r, top, height: fit.cellHeight });
     if (fit.rowTicks.tickvals.includes(query) || outline.hidden) nameRow("", 0);
-    else nameRow(rowName(scene.grid, query), top + fit.cellHeight / 2);
+    else nameRow(rowName(state.grid, query), top + fit.cellHeight / 2);
   }
 
   /** A row whose label was left out borrows its neighbours' room, without waiting for Plotly.
@@ -171,16 +171,16 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
   return {
     element,
     outlineRow,
-    /** @param {Scene} next @param {typeof size} room */
+    /** @param {State} next @param {typeof size} room */
     draw(next, room) {
       size = room;
-      const sameAxes = scene?.grid === next.grid;
-      scene = next;
+      const sameAxes = state?.grid === next.grid;
+      state = next;
       if (!sameAxes) showEverything();
-      reset.textContent = scene.data.text.zoom_out;
+      reset.textContent = state.data.text.zoom_out;
       if (!sameAxes || paintedFor !== frame()) return paint();
       // Only the cells have changed. They are shown at once, and Plotly follows in a pause.
-      paintValues(values, scene, fit, inView, true);
+      paintValues(values, state, fit, inView, true);
       element.ariaBusy = "true";
       clearTimeout(catchingUp);
       catchingUp = setTimeout(paint, PAUSE);

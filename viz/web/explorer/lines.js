@@ -1,9 +1,9 @@
 /** Left to right: the queries, lines from one of them, the keys, and a column for each head. */
 
-/** @import {Attributes} from "#web/stage/dom.js" */
-/** @import {Scene} from "./explorer.js" */
-import { shorten, svg } from "#web/stage/dom.js";
-import { inkOn, shadeOf, widest } from "#web/stage/theme.js";
+/** @import {Attributes} from "#web/base/dom.js" */
+/** @import {State} from "./explorer.js" */
+import { shorten, svg } from "#web/base/dom.js";
+import { inkOn, shadeOf, widest } from "#web/base/theme.js";
 
 /**
  * @typedef {{query: number, queries: number[], keys: number[], byHead: Float64Array[]}} Shown
@@ -14,30 +14,30 @@ const LONGEST_LABEL = 10;
 const LONGEST_NOTE = 16;
 const HEADINGS = 2.8; // their height, in font sizes
 
-/** @param {Scene["theme"]} theme @param {HTMLElement} area */
+/** @param {State["theme"]} theme @param {HTMLElement} area */
 export function rowsThatFit(theme, area) {
   return Math.max(1, Math.floor((area.clientHeight / theme.size - HEADINGS) / 1.05));
 }
 
-/** @param {Scene} scene @param {HTMLElement} area @param {Shown} shown */
-export function drawLines(scene, area, shown) {
-  const layout = layOut(scene, area, shown);
+/** @param {State} state @param {HTMLElement} area @param {Shown} shown */
+export function drawLines(state, area, shown) {
+  const layout = layOut(state, area, shown);
   const { font, headingY, queriesEnd, keysStart } = layout;
-  const { text } = scene.data;
-  const heads = scene.grid.measure === "rollout" ? "%" : text.focus_heads;
+  const { text } = state.data;
+  const heads = state.grid.measure === "rollout" ? "%" : text.focus_heads;
   const ending = (/** @type {string} */ style) => ({ "text-anchor": "end", class: style });
   return [
     write(queriesEnd, headingY, font, text.focus_query, ending("hs-query")),
     write(keysStart, headingY, font, text.focus_key, { class: "hs-key" }),
-    write(area.clientWidth - 2, font * 0.6, scene.theme.size * 0.85, heads, ending("hs-faint")),
+    write(area.clientWidth - 2, font * 0.6, state.theme.size * 0.85, heads, ending("hs-faint")),
     ...queryLabels(shown, layout),
-    ...keysAndLines(scene, shown, layout),
-    ...shown.byHead.map((_, index) => headColumn(scene, shown, layout, index)),
-    ...chosenFrame(scene, shown, layout),
+    ...keysAndLines(state, shown, layout),
+    ...shown.byHead.map((_, index) => headColumn(state, shown, layout, index)),
+    ...chosenFrame(state, shown, layout),
   ];
 }
 
-/** @param {Scene} scene @param {HTMLElement} area @param {Shown} shown */
+/** @param {State} state @param {HTMLElement} area @param {Shown} shown */
 function layOut({ data, grid, selection, theme }, area, { queries, keys }) {
   const top = theme.size * HEADINGS;
   const rows = Math.max(keys.length, queries.length);
@@ -89,7 +89,7 @@ function queryLabels({ query, queries }, { font, step, queriesEnd, queryTexts, q
   });
 }
 
-/** @param {Scene} scene @param {Shown} shown @param {Layout} layout */
+/** @param {State} state @param {Shown} shown @param {Layout} layout */
 function keysAndLines({ grid, matrix }, { query, queries, keys }, layout) {
   const { font, keysStart, keyTexts, notes, keyY } = layout;
   const [fromX, fromY] = [layout.queriesEnd + 8, layout.queryY[queries.indexOf(query)]];
@@ -113,7 +113,7 @@ function keysAndLines({ grid, matrix }, { query, queries, keys }, layout) {
   });
 }
 
-/** @param {Scene} scene @param {Shown} shown @param {Layout} layout @param {number} index */
+/** @param {State} state @param {Shown} shown @param {Layout} layout @param {number} index */
 function headColumn({ grid, theme }, { query, keys, byHead }, layout, index) {
   const { step, cell, keyY } = layout;
   const x = layout.cellsStart + cell * index;
@@ -139,7 +139,7 @@ function headColumn({ grid, theme }, { query, keys, byHead }, layout, index) {
   return svg("g", { "data-head": index + 1 }, target, number, ...cells);
 }
 
-/** @param {Scene} scene @param {Shown} shown @param {Layout} layout */
+/** @param {State} state @param {Shown} shown @param {Layout} layout */
 function chosenFrame({ selection: { head } }, { keys }, { step, cell, cellsStart, keyY }) {
   if (head === "mean") return [];
   const [x, y] = [cellsStart + cell * (head - 1) - 1, keyY[0] - step / 2 - 1];

@@ -1,8 +1,8 @@
 /** Figure 1 of the paper in small, showing where the current picture sits. */
 
-/** @import {Changes, Context, Part} from "#web/stage/stage.js" */
+/** @import {Changes, Context, Part} from "#web/panels/renderer.js" */
 /** @import {Selection} from "./data.js" */
-import { fill, html, svg } from "#web/stage/dom.js";
+import { fill, html, svg } from "#web/base/dom.js";
 
 /**
  * @typedef {"encoder" | "decoder"} Side

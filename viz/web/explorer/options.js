@@ -1,9 +1,9 @@
 /** The explorer's top row: which kind of attention, measured how, by tokens or by words. */
 
-/** @import {Changes} from "#web/stage/stage.js" */
-/** @import {Scene} from "./explorer.js" */
+import { html } from "#web/base/dom.js";
+/** @import {Changes} from "#web/panels/renderer.js" */
+/** @import {State} from "./explorer.js" */
 import { kindsOf } from "#web/explorer/data.js";
-import { html } from "#web/stage/dom.js";
 
 const MEASURES = ["weights", "norm", "rollout"];
 
@@ -42,7 +42,7 @@ export function createOptions(onPick, can, shows) {
       measures,
       ...boxes.map(({ label }) => label),
     ),
-    /** @param {Scene} scene @param {string} signs What the marks on the heatmap mean. */
+    /** @param {State} state @param {string} signs What the marks on the heatmap mean. */
     draw({ data, grid, selection }, signs) {
       Object.assign(legend, { textContent: signs, hidden: !signs });
       for (const { kind, tab } of tabs) {
@@ -79,7 +79,7 @@ function createGlossing(onPick) {
   const sounds = html("label", {}, tick, words);
   return {
     element: html("footer", {}, box, sounds),
-    /** @param {Scene["data"]} data */
+    /** @param {State["data"]} data */
     draw({ text, glossing }) {
       Object.assign(box, { placeholder: text.glosses_hint, ariaLabel: text.glosses });
       if (!box.matches(":focus")) box.value = glossing.glosses;

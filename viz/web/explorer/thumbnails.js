@@ -1,10 +1,10 @@
 /** Every head of every layer at a glance. Canvases, since dozens of charts would be slow. */
 
+import { fill, html } from "#web/base/dom.js";
 /** @import {Head} from "./data.js" */
-/** @import {Scene} from "./explorer.js" */
+/** @import {State} from "./explorer.js" */
 import { headsOf, isStarred, pooled, topOf } from "#web/explorer/data.js";
 import { shadeAt } from "#web/explorer/values.js";
-import { fill, html } from "#web/stage/dom.js";
 
 const MOST_PIXELS = 32;
 const MOST_IN_A_BLOCK = 16; // layers
@@ -21,13 +21,13 @@ const SIGNS = {
 };
 const MASKED = [128, 128, 128, 55];
 
-/** @param {Scene} scene @param {number} layer @param {Head} head */
+/** @param {State} state @param {number} layer @param {Head} head */
 export function headTitle({ data, grid }, layer, head) {
   const name = grid.measure === "rollout" ? "rollout" : head === "mean" ? "mean" : "head";
   return fill(data.text[`title_${name}`], { layer, head }).join("");
 }
 
-/** A head's habit, as a badge and as a sentence. @param {Scene} scene @param {number} layer @param {Head} head */
+/** A head's habit, as a badge and as a sentence. @param {State} state @param {number} layer @param {Head} head */
 export function roleOf({ data, selection }, layer, head) {
   const found = data.roles[`${selection.kind}.${layer}.${head}`];
   if (!found) return null;
@@ -41,12 +41,12 @@ export function roleOf({ data, selection }, layer, head) {
 export function createThumbnails(onPick) {
   const element = html("div", { class: "hs-thumbnails", role: "group" });
   // Each kind's are kept once drawn, which makes going back to it instant.
-  /** @type {WeakMap<Scene["grid"], {look: string, cells: Element[]}>} */
+  /** @type {WeakMap<State["grid"], {look: string, cells: Element[]}>} */
   const built = new WeakMap();
 
-  /** @param {Scene} scene */
-  function build(scene) {
-    const { data, grid, selection } = scene;
+  /** @param {State} state */
+  function build(state) {
+    const { data, grid, selection } = state;
     const heads = headsOf(grid);
     const [{ blocks, rows }, isCrowded] = [shapeOf(grid), grid.layers * grid.heads > CROWDED_FROM];
     const down = { class: "hs-layer-axis", style: `grid-row: 3 / span ${rows}` };
@@ -63,10 +63,10 @@ export function createThumbnails(onPick) {
       const column = 2 + (place % blocks) * (heads.length + 1);
       element.append(html("span", { style: `grid-column: ${column}` }, `${layer}`));
       for (const head of heads) {
-        const title = headTitle(scene, layer, head);
-        const role = roleOf(scene, layer, head);
+        const title = headTitle(state, layer, head);
+        const role = roleOf(state, layer, head);
         const names = { "aria-label": title, "data-head": `${layer}/${head}` };
-        const button = html("button", names, picture(scene, layer, head));
+        const button = html("button", names, picture(state, layer, head));
         button.title = role ? `${title} · ${role.sentence}` : title;
         // Where most heads rest on one token, a badge on each would hide the pictures.
         if (role && !isCrowded) button.append(html("small", {}, `${role.sign}${role.here}`));
@@ -81,12 +81,12 @@ export function createThumbnails(onPick) {
 
   return {
     element,
-    /** @param {Scene} scene */
-    draw(scene) {
-      const { data, grid, theme } = scene;
+    /** @param {State} state */
+    draw(state) {
+      const { data, grid, theme } = state;
       const kept = built.get(grid);
-      const look = `${theme.ink} ${scene.selection.skip_first}`;
-      if (kept?.look !== look) build(scene);
+      const look = `${theme.ink} ${state.selection.skip_first}`;
+      if (kept?.look !== look) build(state);
       else if (kept.cells[0] !== element.firstChild) element.replaceChildren(...kept.cells);
       built.set(grid, { look, cells: [...element.children] });
       element.ariaLabel = data.text.thumbnails;
@@ -98,7 +98,7 @@ export function createThumbnails(onPick) {
         blocks > 1 ? "huge" : grid.layers * grid.heads > CROWDED_FROM ? "large" : "";
       const hadFocus = element.contains(document.activeElement);
       for (const button of element.querySelectorAll("button")) {
-        const chosen = button.dataset.head === `${scene.selection.layer}/${scene.selection.head}`;
+        const chosen = button.dataset.head === `${state.selection.layer}/${state.selection.head}`;
         button.setAttribute("aria-pressed", `${chosen}`);
         button.tabIndex = chosen ? 0 : -1;
         if (chosen && hadFocus) button.focus();
@@ -107,13 +107,13 @@ export function createThumbnails(onPick) {
   };
 }
 
-/** The layers of a very deep model go on in a second block. @param {Scene["grid"]} grid */
+/** The layers of a very deep model go on in a second block. @param {State["grid"]} grid */
 function shapeOf({ layers }) {
   const blocks = layers > MOST_IN_A_BLOCK ? 2 : 1;
   return { blocks, rows: Math.ceil(layers / blocks) };
 }
 
-/** @param {Scene} scene @param {number} layer @param {Head} head */
+/** @param {State} state @param {number} layer @param {Head} head */
 function picture({ grid, theme, selection }, layer, head) {
   const matrix = pooled(grid, layer, head, MOST_PIXELS);
   const [height, width] = [matrix.length, matrix[0].length];

@@ -1,9 +1,9 @@
 /** What Plotly is too slow for: the numbers in the cells, and the first frame of another head. */
 
 /** @import {Window} from "./axes.js" */
-/** @import {Scene} from "./explorer.js" */
-import { place } from "#web/stage/dom.js";
-import { inkOn, leastWritten, shadeOf } from "#web/stage/theme.js";
+/** @import {State} from "./explorer.js" */
+import { place } from "#web/base/dom.js";
+import { inkOn, leastWritten, shadeOf } from "#web/base/theme.js";
 
 /**
  * @typedef {ReturnType<typeof import("./axes.js").fitAxes>} Fit
@@ -11,30 +11,30 @@ import { inkOn, leastWritten, shadeOf } from "#web/stage/theme.js";
 
 export const LEFT_OUT = [176, 180, 188];
 
-/** @param {Pick<Scene, "matrix" | "theme" | "top" | "selection">} scene @param {number} query @param {number} key */
+/** @param {Pick<State, "matrix" | "theme" | "top" | "selection">} state @param {number} query @param {number} key */
 export function shadeAt({ matrix, theme, top, selection }, query, key) {
   return selection.skip_first && !key ? LEFT_OUT : shadeOf(theme, matrix[query][key] / top);
 }
 
-/** None if they would be too small to read. @param {Scene} scene @param {Fit} fit @param {Window} inView */
-function valuesOf(scene, fit, { rows, columns }) {
-  const { grid, matrix, theme } = scene;
+/** None if they would be too small to read. @param {State} state @param {Fit} fit @param {Window} inView */
+function valuesOf(state, fit, { rows, columns }) {
+  const { grid, matrix, theme } = state;
   const size = Math.min(theme.size * 1.05, fit.cellWidth / 2.5, fit.cellHeight / 1.35);
   const least = leastWritten(theme, matrix);
   const cells = [];
   for (let y = rows[0] + 0.5; y < rows[1] && size >= Math.max(10, theme.smallest * 0.99); y++) {
     for (let x = columns[0] + 0.5; x < Math.min(columns[1], grid.visibleKeys[y]); x++) {
       if (matrix[y][x] < least) continue;
-      const colour = inkOn(shadeAt(scene, y, x));
+      const colour = inkOn(shadeAt(state, y, x));
       cells.push({ x, y, colour, text: matrix[y][x].toFixed(2) });
     }
   }
   return { size, cells };
 }
 
-/** For the screen. @param {HTMLCanvasElement} canvas @param {Scene} scene @param {Fit} fit @param {Window} inView */
-export function paintValues(canvas, scene, fit, inView, withCells = false) {
-  const { size, cells } = valuesOf(scene, fit, inView);
+/** For the screen. @param {HTMLCanvasElement} canvas @param {State} state @param {Fit} fit @param {Window} inView */
+export function paintValues(canvas, state, fit, inView, withCells = false) {
+  const { size, cells } = valuesOf(state, fit, inView);
   const [width, height] = [inView.columns, inView.rows].map(([from, to]) => to - from);
   const box = { width: width * fit.cellWidth, height: height * fit.cellHeight };
   place(canvas, { left: fit.margin.l, top: fit.margin.t, ...box });
@@ -43,8 +43,8 @@ export function paintValues(canvas, scene, fit, inView, withCells = false) {
   canvas.textContent = cells.map((cell) => cell.text).join(" "); // for screen readers
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   pen.scale(devicePixelRatio, devicePixelRatio);
-  if (withCells) paintCells(pen, scene, fit, inView);
-  const font = `${size}px ${scene.theme.family}`;
+  if (withCells) paintCells(pen, state, fit, inView);
+  const font = `${size}px ${state.theme.family}`;
   Object.assign(pen, { font, textAlign: "center", textBaseline: "middle" });
   for (const { x, y, colour, text } of cells) {
     pen.fillStyle = colour;
@@ -53,15 +53,15 @@ export function paintValues(canvas, scene, fit, inView, withCells = false) {
   }
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {Scene} scene @param {Fit} fit @param {Window} inView */
-function paintCells(pen, scene, { cellWidth, cellHeight, gap }, inView) {
+/** @param {CanvasRenderingContext2D} pen @param {State} state @param {Fit} fit @param {Window} inView */
+function paintCells(pen, state, { cellWidth, cellHeight, gap }, inView) {
   const [[top, bottom], [left, right]] = [inView.rows, inView.columns];
   const image = new ImageData(right - left, bottom - top);
   for (let y = 0; y < image.height; y++) {
     const query = y + top + 0.5;
-    for (let x = 0; x < Math.min(image.width, scene.grid.visibleKeys[query] - left - 0.5); x++) {
+    for (let x = 0; x < Math.min(image.width, state.grid.visibleKeys[query] - left - 0.5); x++) {
       const at = (y * image.width + x) * 4;
-      image.data.set(shadeAt(scene, query, x + left + 0.5), at);
+      image.data.set(shadeAt(state, query, x + left + 0.5), at);
       image.data[at + 3] = 255;
     }
   }
@@ -74,9 +74,9 @@ function paintCells(pen, scene, { cellWidth, cellHeight, gap }, inView) {
   for (let y = 1; gap && y < image.height; y++) pen.clearRect(0, y * cellHeight - 0.5, width, gap);
 }
 
-/** For a saved picture, where they must be part of the figure. @param {Scene} scene @param {Fit} fit @param {Window} inView */
-export function valuesTrace(scene, fit, inView) {
-  const { size, cells } = valuesOf(scene, fit, inView);
+/** For a saved picture, where they must be part of the figure. @param {State} state @param {Fit} fit @param {Window} inView */
+export function valuesTrace(state, fit, inView) {
+  const { size, cells } = valuesOf(state, fit, inView);
   const all = (/** @type {keyof (typeof cells)[0]} */ name) => cells.map((cell) => cell[name]);
   const textfont = { size, color: all("colour") };
   return { type: "scatter", mode: "text", x: all("x"), y: all("y"), text: all("text"), textfont };

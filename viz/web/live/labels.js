@@ -1,6 +1,6 @@
 /** What a token or a word is called on an axis. The twin of viz/text/labels.py. */
 
-/** @import {Token} from "../model/trace.js" */
+/** @import {Token} from "#web/model/trace.js" */
 import { byCharacter, readGlosses } from "#web/live/glosses.js";
 import { hasHangul } from "#web/model/text.js";
 import { detokenize, isSpecial, WORD_START } from "#web/model/tokenizer.js";

@@ -1,18 +1,18 @@
-/** A model that runs in this page, and its Traces as the Runs that the pictures draw. */
+/** A model that runs in this page, and its Traces as the PackedTraces that the pictures draw. */
 
+import { rowsOf } from "#web/base/packed.js";
+import { sayer } from "#web/base/text.js";
+import { only, spelledOut } from "#web/base/view.js";
 /** @import {Interventions, Kind, Token, Trace} from "#web/model/trace.js" */
-/** @import {Attention, Run, Wording} from "#web/pictures/run.js" */
-/** @import {Say} from "#web/pictures/text.js" */
-/** @import {View} from "#web/pictures/view.js" */
-/** @import {Carried, Site} from "#web/standalone/site.js" */
+/** @import {Attention, PackedTrace, Wording} from "#web/base/packed.js" */
+/** @import {Say} from "#web/base/text.js" */
+/** @import {View} from "#web/base/view.js" */
+/** @import {Carried, Site} from "#web/hosts/export/site.js" */
 import { largestAt } from "#web/explorer/data.js";
 import { labels, wordSpans } from "#web/live/labels.js";
 import { notesOn } from "#web/live/notes.js";
 import { startModel } from "#web/model/client.js";
 import { detokenize } from "#web/model/tokenizer.js";
-import { rowsOf } from "#web/pictures/run.js";
-import { sayer } from "#web/pictures/text.js";
-import { only, spelledOut } from "#web/pictures/view.js";
 
 const SWITCHES = ["no_encoder_positions", "no_decoder_positions", "no_mask", "other_scaling"];
 /** @type {Kind[]} */ const KINDS = ["encoder", "decoder", "cross"];
@@ -32,7 +32,7 @@ export function createLive(site, about, worker, weights) {
   }
 
   return {
-    /** @param {View} view @returns {Promise<Run>} */
+    /** @param {View} view @returns {Promise<PackedTrace>} */
     async run(view) {
       // A chosen token sets one's own translation aside, until it is undone.
       const target = view.prefix.length ? "" : view.target;
@@ -49,7 +49,7 @@ export function createLive(site, about, worker, weights) {
         site,
       );
     },
-    /** Of another Run's translation, under the View's changes. @param {View} view @param {Run} other */
+    /** Of another PackedTrace's translation, under the View's changes. @param {View} view @param {PackedTrace} other */
     async logProbability(view, { predictions }) {
       const source = (await model.read(view.text)).map(({ id }) => id);
       return model.logProbability(
@@ -61,7 +61,7 @@ export function createLive(site, about, worker, weights) {
   };
 }
 
-/** @param {View} view @param {Run["config"]} config */
+/** @param {View} view @param {PackedTrace["config"]} config */
 function headsOff(view, config) {
   /** @type {string[]} */ let names = view.off;
   for (const kind of KINDS) {
@@ -71,7 +71,7 @@ function headsOff(view, config) {
   return names;
 }
 
-/** The View's interventions in words; empty if it has none. @param {View} view @param {Run["config"]} config @param {Say} say */
+/** The View's interventions in words; empty if it has none. @param {View} view @param {PackedTrace["config"]} config @param {Say} say */
 export function changesIn(view, config, say) {
   const facts = { heads: headsOff(view, config).length, tokens: view.prefix.length };
   const made = ["off", ...SWITCHES, "prefix"].filter((name) => view[name].length ?? view[name]);
@@ -79,7 +79,7 @@ export function changesIn(view, config, say) {
   return changes && say("changed.marker", { changes });
 }
 
-/** @param {Trace} trace @param {View} view @param {Carried} about @param {Site} site @returns {Run} */
+/** @param {Trace} trace @param {View} view @param {Carried} about @param {Site} site @returns {PackedTrace} */
 export function runOf(trace, view, about, site) {
   const { encoder, decoder, predictions } = trace;
   /** @type {Record<string, any[]>} */

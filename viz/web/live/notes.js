@@ -1,10 +1,10 @@
 /** What a reader should know before trusting a run. The twin of viz/text/notes.py. */
 
-/** @import {About} from "../model/loading.js" */
-/** @import {Trace} from "../model/trace.js" */
+import { shorten } from "#web/base/dom.js";
+/** @import {About} from "#web/model/loading.js" */
+/** @import {Trace} from "#web/model/trace.js" */
 import { hasHangul } from "#web/model/text.js";
 import { detokenize, UNKNOWN } from "#web/model/tokenizer.js";
-import { shorten } from "#web/stage/dom.js";
 
 /**
  * @typedef {object} Tables From `note_tables` in viz/export/model.py.

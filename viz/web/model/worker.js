@@ -1,4 +1,4 @@
-/** Runs one model off the page's thread. client.js is the other end. */
+/** PackedTraces one model off the page's thread. client.js is the other end. */
 
 /** @import {Model} from "./loading.js" */
 import { fromBase64 } from "#web/model/fast.js";

@@ -1,8 +1,8 @@
 /** The blocks of figure 1 for one model, in the order that a sentence passes them. */
 
 /** @import {Floats} from "#web/model/trace.js" */
-/** @import {Changes} from "#web/stage/stage.js" */
-/** @import {Run} from "./run.js" */
+/** @import {Changes} from "#web/panels/renderer.js" */
+/** @import {PackedTrace} from "#web/base/packed.js" */
 
 /**
  * @typedef {object} Block
@@ -14,19 +14,19 @@
  * @property {boolean} [branches] Whether the residual path leaves just before it.
  */
 
-/** @param {Run} run @param {number} layer From 1. @returns {Block[]} */
-export function blocksOf(run, layer) {
-  const sides = /** @type {Block["side"][]} */ (Object.keys(run.flow));
+/** @param {PackedTrace} trace @param {number} layer From 1. @returns {Block[]} */
+export function blocksOf(trace, layer) {
+  const sides = /** @type {Block["side"][]} */ (Object.keys(trace.flow));
   const side = sides[sides.length - 1];
   const opens = { page: "decoding", decoding: side === "decoder" ? "steps" : "blanks" };
-  const output = run.config.design.output === "none" ? [] : ["linear", "softmax"];
+  const output = trace.config.design.output === "none" ? [] : ["linear", "softmax"];
   return [
-    ...sides.flatMap((each) => stack(run, each, Math.min(layer, run.config[each].layers))),
+    ...sides.flatMap((each) => stack(trace, each, Math.min(layer, trace.config[each].layers))),
     ...output.map((name) => ({ name, side, opens })),
   ];
 }
 
-/** @param {Run} run @param {Block["side"]} side @param {number} layer @returns {Block[]} */
+/** @param {PackedTrace} trace @param {Block["side"]} side @param {number} layer @returns {Block[]} */
 function stack({ config: { design, encoder, decoder }, flow }, side, layer) {
   const { embeddings, positions, segments, layers, output } = flow[side];
   const sentence = { side: side === "encoder" ? "source" : "target" };

@@ -1,9 +1,9 @@
-/** A figure made of blocks, in the form that figures/board.py gives and stage/chart.js draws. */
+/** A figure made of blocks, in the form that figures/board.py gives and panels/chart.js draws. */
 
+import { escapeMarkup, shorten } from "#web/base/dom.js";
 /** @import {Label} from "#web/explorer/data.js" */
-/** @import {Changes} from "#web/stage/stage.js" */
-import { number } from "#web/pictures/text.js";
-import { escapeMarkup, shorten } from "#web/stage/dom.js";
+/** @import {Changes} from "#web/panels/renderer.js" */
+import { number } from "#web/base/text.js";
 
 /**
  * @typedef {Record<string, any>} Options

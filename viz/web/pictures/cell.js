@@ -1,8 +1,10 @@
 /** One cell's arithmetic: from a query and its keys to the result of all heads. */
 
+import { openingRow, placeOf, rowsOf, vectorOf, weightsOf } from "#web/base/packed.js";
+import { formula, number } from "#web/base/text.js";
 /** @import {Block} from "./board.js" */
 /** @import {Drawing} from "./controls.js" */
-/** @import {Place, Scene} from "./run.js" */
+/** @import {Place, Input} from "#web/base/packed.js" */
 import { largestAt } from "#web/explorer/data.js";
 import {
   BARE,
@@ -14,20 +16,18 @@ import {
   withValues,
 } from "#web/pictures/board.js";
 import { headMenu, kindMenu, layerMenu, range, tokenMenu } from "#web/pictures/controls.js";
-import { openingRow, placeOf, rowsOf, vectorOf, weightsOf } from "#web/pictures/run.js";
-import { formula, number } from "#web/pictures/text.js";
 
 /** @typedef {ReturnType<typeof arithmeticOf>} Cell */
 
 const MOST_KEYS = 13;
 const ROWS = [0.19, 0.8];
 
-/** @param {Scene} scene @returns {Drawing | null} */
-export function cell(scene) {
-  const place = placeOf(scene);
+/** @param {Input} input @returns {Drawing | null} */
+export function cell(input) {
+  const place = placeOf(input);
   if (!place?.record.queries) return null;
-  const { view, say } = scene;
-  const worked = arithmeticOf(scene, place);
+  const { view, say } = input;
+  const worked = arithmeticOf(input, place);
   const { query, key, weights, shown } = worked;
   const caption = say(`inside.caption_cell${shown.length < weights.length ? "_strongest" : ""}`, {
     query: place.rows[query].text,
@@ -49,29 +49,29 @@ export function cell(scene) {
       ? []
       : [place.record.bias ? "weights_from_bias" : "weights_from"];
   return {
-    picture: figure(scene, place, worked).chart(place.title(true), false),
+    picture: figure(input, place, worked).chart(place.title(true), false),
     caption: [
       caption,
       ...remarks.map((name) => say(`inside.${name}`, { head: place.head + 1 })),
     ].join(" "),
     controls: [
-      kindMenu(scene, place),
-      layerMenu(scene, place),
-      headMenu(scene, place),
+      kindMenu(input, place),
+      layerMenu(input, place),
+      headMenu(input, place),
       tokenMenu(say("explorer.focus_query"), place.rows, query, (at) => ({ query: at })),
       tokenMenu(say("explorer.focus_key"), place.columns, key, (at) => ({ query, key: at })),
     ],
-    formulas: formulas(scene, place, worked).slice(0, view.plain ? 1 : undefined),
+    formulas: formulas(input, place, worked).slice(0, view.plain ? 1 : undefined),
     holds: { query },
   };
 }
 
-/** @param {Scene} scene @param {Place} place */
-function arithmeticOf({ view, run }, { record, head, isMean, read, predicted, columns }) {
+/** @param {Input} input @param {Place} place */
+function arithmeticOf({ view, trace }, { record, head, isMean, read, predicted, columns }) {
   const visible = read.map((_, at) => (record.mask ? at + 1 : columns.length));
   const query =
     view.query ??
-    openingRow(weightsOf(record, isMean ? null : head), visible, predicted ?? read, columns, run);
+    openingRow(weightsOf(record, isMean ? null : head), visible, predicted ?? read, columns, trace);
   const [q, keys] = [vectorOf(record.queries, head, query), rowsOf(record.keys, head)];
   const weights = vectorOf(record.weights, head, query);
   const key = view.key ?? largestAt(weights);
@@ -92,8 +92,8 @@ function arithmeticOf({ view, run }, { record, head, isMean, read, predicted, co
   return { query, key, q, keys, weights, bias, stages, scores, shown };
 }
 
-/** @param {Scene} scene @param {Place} place @param {Cell} cell */
-function formulas({ run }, { record }, { key, q, keys, weights, bias, stages, scores }) {
+/** @param {Input} input @param {Place} place @param {Cell} cell */
+function formulas({ trace }, { record }, { key, q, keys, weights, bias, stages, scores }) {
   const [product, score] = [number(stages.product[key]), number(scores[key])];
   const added = bias ? `${bias[key] < 0 ? "−" : "+"} ${number(Math.abs(bias[key]))}` : "";
   const exponent = Number.isNaN(stages.masked?.[key]) ? "−∞" : score;
@@ -103,12 +103,12 @@ function formulas({ run }, { record }, { key, q, keys, weights, bias, stages, sc
   const names = [`attention${how}${+Boolean(record.mask)}`, "product", `score${how}`, "weight"];
   return names
     .filter((name) => name !== "score00")
-    .map((name) => formula(run.formulas[name], values));
+    .map((name) => formula(trace.formulas[name], values));
 }
 
-/** @param {Scene} scene @param {Place} place @param {Cell} cell */
-function figure(scene, place, { query, key, q, keys, weights, stages, shown }) {
-  const { say, palette } = scene;
+/** @param {Input} input @param {Place} place @param {Cell} cell */
+function figure(input, place, { query, key, q, keys, weights, stages, shown }) {
+  const { say, palette } = input;
   const [board, middle] = [new Board(palette), (ROWS[0] + ROWS[1]) / 2];
   const opens = clicks(shown.map((each) => ({ key: each, query })));
   const column = (/** @type {ArrayLike<number>} */ values) => shown.map((each) => [values[each]]);
@@ -151,16 +151,16 @@ function figure(scene, place, { query, key, q, keys, weights, stages, shown }) {
   board.pause();
   board.write(0.785, middle, "×");
   finish(board.block([0.8, 1], ROWS, title("values", "value")).vectors("values", values, 0, opens));
-  addResults(board, scene, place, query, colourLimit(values));
+  addResults(board, input, place, query, colourLimit(values));
   return board;
 }
 
 /** Along the bottom: the weighted sum, its place among all heads, and what W_O makes of them.
- * @param {Board} board @param {Scene} scene @param {Place} place @param {number} query
+ * @param {Board} board @param {Input} input @param {Place} place @param {number} query
  * @param {number} limit Where the values' colours end. */
 function addResults(
   board,
-  { view, run, say, palette },
+  { view, trace, say, palette },
   { kind, layer, head, record },
   query,
   limit,
@@ -168,7 +168,7 @@ function addResults(
   const [heads, , d_k] = record.values.shape;
   const sums = range(0, heads - 1).map((each) => {
     const [weights, values] = [vectorOf(record.weights, each, query), rowsOf(record.values, each)];
-    const isOn = !run.off.includes(`${kind}.${layer + 1}.${each + 1}`);
+    const isOn = !trace.off.includes(`${kind}.${layer + 1}.${each + 1}`);
     return range(0, d_k - 1).map(
       (at) => +isOn * values.reduce((sum, value, key) => sum + weights[key] * value[at], 0),
     );
@@ -183,7 +183,7 @@ function addResults(
   const joined = board.block([0.23, 0.62], y, say("inside.concatenated", { heads }));
   joined.vectors("concatenated", [sums.flat()], limit).axes(BARE, BARE);
   joined.outline(colour, { columns: [head * d_k, (head + 1) * d_k - 1] });
-  const { attention_biases: letters, biases } = run.config.design;
+  const { attention_biases: letters, biases } = trace.config.design;
   const bias = (letters?.includes("O") ?? biases) ? " + b<sub>O</sub>" : "";
   const mixed = board.block([0.65, 1], y, say("inside.after_w_o", { bias }));
   mixed.vectors("output", [rowsOf(record.output)[query]]).axes(BARE, BARE);

@@ -1,9 +1,9 @@
 /** The panels of panels.py, and the controls that several pictures share. */
 
-/** @import {Changes, Panel} from "#web/stage/stage.js" */
-/** @import {Place, Scene} from "./run.js" */
-import { kindsOf } from "#web/pictures/run.js";
-import { shorten } from "#web/stage/dom.js";
+import { shorten } from "#web/base/dom.js";
+/** @import {Changes, Panel} from "#web/panels/renderer.js" */
+/** @import {Place, Input} from "#web/base/packed.js" */
+import { kindsOf } from "#web/base/packed.js";
 
 /**
  * @typedef {object} Drawing What a picture's function returns.
@@ -55,23 +55,23 @@ export function slider(label, name, stops, value) {
 export const range = (first, last, step = 1) =>
   Array.from({ length: (last - first) / step + 1 }, (_, at) => first + at * step);
 
-/** @param {Scene} scene @param {Place} place */
-export function kindMenu({ run, say }, place) {
+/** @param {Input} input @param {Place} place */
+export function kindMenu({ trace, say }, place) {
   return menu(
     say("kind.label"),
-    kindsOf(run).map((kind) => button(say(`kind.${kind}`), { kind }, kind === place.kind)),
+    kindsOf(trace).map((kind) => button(say(`kind.${kind}`), { kind }, kind === place.kind)),
   );
 }
 
-/** @param {Scene} scene @param {Pick<Place, "kind" | "layer">} place */
-export function layerMenu({ run, say }, { kind, layer: chosen }) {
-  const options = range(1, run.attention[kind].length).map((layer) =>
+/** @param {Input} input @param {Pick<Place, "kind" | "layer">} place */
+export function layerMenu({ trace, say }, { kind, layer: chosen }) {
+  const options = range(1, trace.attention[kind].length).map((layer) =>
     button(say("inside.layer", { layer }), { layer }, layer === chosen + 1),
   );
   return menu(say("explorer.layer_axis"), options);
 }
 
-/** @param {Scene} scene @param {Place} place */
+/** @param {Input} input @param {Place} place */
 export function headMenu({ say }, place, withMean = false) {
   const [layer, isMean] = [place.layer + 1, withMean && place.isMean];
   const options = range(1, place.record.weights.shape[0]).map((head) =>

@@ -1,7 +1,7 @@
 /** Figure 1 as boxes and arrows. It is 100 wide, and a box with its arrow is about 1 high. */
 
 /** @import {Block} from "./blocks.js" */
-/** @import {Scene} from "./run.js" */
+/** @import {Input} from "#web/base/packed.js" */
 import { BARE, Board } from "#web/pictures/board.js";
 
 /** @typedef {{x0: number, x1: number, y0: number, y1: number}} Box */
@@ -9,11 +9,11 @@ import { BARE, Board } from "#web/pictures/board.js";
 const [HALF, TALL, ARROW] = [18, 0.66, 0.34];
 const BESIDE = ["sinusoidal", "learned"];
 
-/** @param {Scene} scene @param {Block[]} blocks @param {number} chosen */
-export function diagram({ run, say, palette }, blocks, chosen) {
+/** @param {Input} input @param {Block[]} blocks @param {number} chosen */
+export function diagram({ trace, say, palette }, blocks, chosen) {
   const board = new Board(palette, { margin: { l: 2, r: 2, t: 2, b: 2 }, dragmode: false });
-  const hasBoth = run.config.encoder && run.config.decoder;
-  const towers = Object.keys(run.flow).map((side, at) =>
+  const hasBoth = trace.config.encoder && trace.config.decoder;
+  const towers = Object.keys(trace.flow).map((side, at) =>
     tower(
       blocks.filter((block) => block.side === side),
       hasBoth ? [26, 74][at] : 50,
@@ -101,7 +101,7 @@ export function diagram({ run, say, palette }, blocks, chosen) {
     });
     const middle = { x: (box.x0 + box.x1) / 2, y: (box.y0 + box.y1) / 2 };
     const corner = { x: box.x0 + 0.7, y: box.y1 - 0.36, textposition: "middle right" };
-    const count = `${say(`map.${side}`)} × ${run.config[side].layers}`;
+    const count = `${say(`map.${side}`)} × ${trace.config[side].layers}`;
     words.push(
       isFrame
         ? { ...corner, text: board.coloured(count, side) }

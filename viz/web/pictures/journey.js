@@ -1,30 +1,30 @@
 /** The sentence on its way through figure 1: the block that it has reached, and what leaves it. */
 
-/** @import {Panel} from "#web/stage/stage.js" */
+import { escapeMarkup, shorten } from "#web/base/dom.js";
+import { rowsOf } from "#web/base/packed.js";
+import { number } from "#web/base/text.js";
+/** @import {Panel} from "#web/panels/renderer.js" */
 /** @import {Block} from "./blocks.js" */
 /** @import {Drawing} from "./controls.js" */
-/** @import {Scene} from "./run.js" */
+/** @import {Input} from "#web/base/packed.js" */
 import { blocksOf } from "#web/pictures/blocks.js";
 import { BARE, Board, colourBar, titled, tokenAxis } from "#web/pictures/board.js";
 import { button, group, layerMenu, menu, text } from "#web/pictures/controls.js";
 import { diagram } from "#web/pictures/diagram.js";
-import { rowsOf } from "#web/pictures/run.js";
-import { number } from "#web/pictures/text.js";
-import { escapeMarkup, shorten } from "#web/stage/dom.js";
 
 const [ROWS, COLUMNS, CANDIDATES] = [12, 24, 3]; // the first two as in pages/packed.py
 
-/** @param {Scene} scene @returns {Drawing} */
-export function journey(scene) {
-  const { view, run, say } = scene;
-  const blocks = blocksOf(run, view.layer ?? 1);
+/** @param {Input} input @returns {Drawing} */
+export function journey(input) {
+  const { view, trace, say } = input;
+  const blocks = blocksOf(trace, view.layer ?? 1);
   const at = Math.min(view.block, blocks.length - 1);
   const block = blocks[at];
-  const { model } = run.wording[say.language];
+  const { model } = trace.wording[say.language];
 
   /** @param {Block} each */
   function nameOf({ name, side, layer }) {
-    const own = say(`figure.${name.startsWith("sum") ? "summed" : name}`, run.config[side]);
+    const own = say(`figure.${name.startsWith("sum") ? "summed" : name}`, trace.config[side]);
     return [say(`map.${side}`), layer && say("inside.layer", { layer }), own]
       .filter(Boolean)
       .join(" · ");
@@ -34,20 +34,20 @@ export function journey(scene) {
     button(sign, blocks[at + by] ? { block: at + by } : null, null, { hint: say(hint), turns: by });
   const every = blocks.map((each, n) => button(nameOf(each), { block: n }, n === at));
   const isSeen = block.values || /linear|softmax/.test(block.name);
-  const glimpse = isSeen ? leaving(scene, block, nameOf(block)) : tokens(scene, block);
-  const columns = [[diagram(scene, blocks, at).chart(model, false)], glimpse];
+  const glimpse = isSeen ? leaving(input, block, nameOf(block)) : tokens(input, block);
+  const columns = [[diagram(input, blocks, at).chart(model, false)], glimpse];
   const about =
-    block.name === "linear" && run.config.design.output === "deep" ? "deep" : block.name;
+    block.name === "linear" && trace.config.design.output === "deep" ? "deep" : block.name;
   const isUnmasked = block.name === "masked_attention" && view.no_mask;
   const isUnplaced =
     /^(sum|sinusoidal|learned)/.test(block.name) && view[`no_${block.side}_positions`];
   const caption = isUnplaced
     ? say("positions.caption_off")
     : say(`figure.about_${isUnmasked ? "unmasked" : about}`, {
-        ...run.config,
-        ...run.config[block.side],
+        ...trace.config,
+        ...trace.config[block.side],
       });
-  const hint = !view.step && scene.can(block.opens) ? ` ${say("figure.click")}` : "";
+  const hint = !view.step && input.can(block.opens) ? ` ${say("figure.click")}` : "";
   return {
     picture: group(
       "columns",
@@ -58,26 +58,26 @@ export function journey(scene) {
       go(-1, "◀", "figure.back"),
       go(1, "▶", "figure.forward"),
       menu(say("figure.block"), every),
-      layerMenu(scene, { kind: view.kind, layer: (view.layer ?? 1) - 1 }),
+      layerMenu(input, { kind: view.kind, layer: (view.layer ?? 1) - 1 }),
     ],
   };
 }
 
-/** @param {Scene} scene @param {Block} block @returns {Panel[]} */
-function tokens({ run, say }, { side }) {
-  const { tokens: names } = run.wording[say.language].names[side];
+/** @param {Input} input @param {Block} block @returns {Panel[]} */
+function tokens({ trace, say }, { side }) {
+  const { tokens: names } = trace.wording[say.language].names[side];
   const chips = names.map(({ text, note }, at) => {
-    const isSecond = run.second_part && at >= run.second_part;
+    const isSecond = trace.second_part && at >= trace.second_part;
     return { type: "Chip", text, note, role: isSecond ? "second" : side };
   });
   return [text("heading", say("figure.count", { count: names.length })), group("chips", chips)];
 }
 
 /** The real shape, and the top left corner of the real values.
- * @param {Scene} scene @param {Block} block @param {string} title @returns {Panel[]} */
-function leaving({ run, say, palette }, { name, side, values }, title) {
-  const { config, predictions } = run;
-  const { model, names, candidates } = run.wording[say.language];
+ * @param {Input} input @param {Block} block @param {string} title @returns {Panel[]} */
+function leaving({ trace, say, palette }, { name, side, values }, title) {
+  const { config, predictions } = trace;
+  const { model, names, candidates } = trace.wording[say.language];
   const isBlanks = !values && side === "encoder";
   const rows = isBlanks
     ? predictions.map((_, at) => ({ text: `[MASK] ${at + 1}`, note: "" }))

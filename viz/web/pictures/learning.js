@@ -1,12 +1,12 @@
 /** A toy's training, step by step, alone or beside a run that differs in one thing. */
 
+import { number } from "#web/base/text.js";
 /** @import {Label} from "#web/explorer/data.js" */
 /** @import {Block} from "./board.js" */
 /** @import {Drawing} from "./controls.js" */
-/** @import {Scene} from "./run.js" */
+/** @import {Input} from "#web/base/packed.js" */
 import { BARE, Board, colourBar, titled, tokenAxis } from "#web/pictures/board.js";
 import { group, slider, text } from "#web/pictures/controls.js";
-import { number } from "#web/pictures/text.js";
 
 /**
  * @typedef {{step: number, written: string[], right: number, by_length: number[], weights: number[][]}} Frame
@@ -18,17 +18,17 @@ import { number } from "#web/pictures/text.js";
  * @property {{parameters: number, losses: number[], frames: Frame[]}[]} runs
  * @property {{sources: string[][], masked: number[], unmasked: number[]}} padding In place of all the rest.
  *
- * @typedef {Omit<Scene, "run"> & {run: Training}} Toy
+ * @typedef {Omit<Input, "trace"> & {trace: Training}} Toy
  * @typedef {Training["runs"][0] & Frame & {name: string, colour: string}} Shown A run, at the slider's step.
  */
 
 const HOVER = { hovertemplate: "%{x}: <b>%{y:.2f}</b>" };
 
-/** @param {Scene} given @returns {Drawing} */
+/** @param {Input} given @returns {Drawing} */
 export function learning(given) {
-  const scene = /** @type {Toy} */ (/** @type {unknown} */ (given));
-  const { view, run: training, say, palette } = scene;
-  if (view.learning === "padding") return padding(scene);
+  const input = /** @type {Toy} */ (/** @type {unknown} */ (given));
+  const { view, trace: training, say, palette } = input;
+  if (view.learning === "padding") return padding(input);
 
   const steps = training.runs[0].frames.map(({ step }) => step);
   const at = steps.filter((step) => step <= (view.frame ?? step)).length - 1;
@@ -41,8 +41,8 @@ export function learning(given) {
   const board = new Board(palette);
   const isOfLengths = view.learning === "recurrent";
   const edge = isOfLengths ? 0.42 : runs.length > 1 ? 0.24 : 0.33;
-  losses(scene, board.block([0, edge], [0, 1], say("learning.loss")), runs);
-  const facts = (isOfLengths ? byLength : attention)(scene, board, runs, edge);
+  losses(input, board.block([0, edge], [0, 1], say("learning.loss")), runs);
+  const facts = (isOfLengths ? byLength : attention)(input, board, runs, edge);
   const [first, second = first] = runs;
   return {
     picture: board.chart(say("learning.source", { step: first.step }), false),
@@ -54,12 +54,12 @@ export function learning(given) {
       usual: first.right,
     }),
     controls: [slider(say("learning.step"), "frame", steps, first.step)],
-    above: [outputs(scene, runs)],
+    above: [outputs(input, runs)],
   };
 }
 
-/** @param {Toy} scene @param {Shown[]} runs */
-function outputs({ run: { sentence, target, unseen }, say }, runs) {
+/** @param {Toy} input @param {Shown[]} runs */
+function outputs({ trace: { sentence, target, unseen }, say }, runs) {
   const translation = target.join(" ");
   const rows = runs.flatMap(({ name, written, right }) => [
     text("label", name),
@@ -77,7 +77,7 @@ function outputs({ run: { sentence, target, unseen }, say }, runs) {
   ]);
 }
 
-/** @param {Toy} scene @param {Block} block @param {Shown[]} runs */
+/** @param {Toy} input @param {Block} block @param {Shown[]} runs */
 function losses({ say }, block, runs) {
   for (const { name, colour, losses, step } of runs) {
     const line = { color: colour, width: 3 };
@@ -103,8 +103,8 @@ function losses({ say }, block, runs) {
 }
 
 /** Of the decoder on itself where the mask is in question, and otherwise on the source.
- * @param {Toy} scene @param {Board} board @param {Shown[]} runs @param {number} edge */
-function attention({ view, run: { source, target, aligned }, say }, board, runs, edge) {
+ * @param {Toy} input @param {Board} board @param {Shown[]} runs @param {number} edge */
+function attention({ view, trace: { source, target, aligned }, say }, board, runs, edge) {
   const isOwn = view.learning === "mask";
   const words = target.map((word) => ({ text: word, note: "" }));
   const keys = isOwn ? [{ text: say("token.start"), note: "" }, ...words] : source;
@@ -135,8 +135,8 @@ function attention({ view, run: { source, target, aligned }, say }, board, runs,
   return { share: sum(onIt) / onIt.length };
 }
 
-/** @param {Toy} scene @param {Board} board @param {Shown[]} runs @param {number} edge */
-function byLength({ run: { lengths }, say }, board, runs, edge) {
+/** @param {Toy} input @param {Board} board @param {Shown[]} runs @param {number} edge */
+function byLength({ trace: { lengths }, say }, board, runs, edge) {
   const block = board.block([edge + 0.1, 1], [0, 1], say("learning.by_length"));
   for (const { name, colour, by_length } of runs) {
     const look = { mode: "lines+markers", line: { color: colour, width: 3 }, marker: { size: 10 } };
@@ -164,9 +164,9 @@ function byLength({ run: { lengths }, say }, board, runs, edge) {
   };
 }
 
-/** @param {Toy} scene @returns {Drawing} */
-function padding({ run, say, palette }) {
-  const { sources, masked, unmasked } = run.padding;
+/** @param {Toy} input @returns {Drawing} */
+function padding({ trace, say, palette }) {
+  const { sources, masked, unmasked } = trace.padding;
   const [board, last] = [new Board(palette), sources.length - 1];
   const [end, length] = [say("token.end"), sources[last].length + 1];
   const words = sources.map((source) =>

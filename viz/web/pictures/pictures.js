@@ -1,8 +1,8 @@
 /** The pictures that the browser draws, in every host. They touch no page, and return panels. */
 
-/** @import {Panel} from "#web/stage/stage.js" */
+/** @import {Panel} from "#web/panels/renderer.js" */
 /** @import {Drawing} from "./controls.js" */
-/** @import {Scene} from "./run.js" */
+/** @import {Input} from "#web/base/packed.js" */
 import { cell } from "#web/pictures/cell.js";
 import { group, text } from "#web/pictures/controls.js";
 import { journey } from "#web/pictures/journey.js";
@@ -11,7 +11,7 @@ import { sandbox, similarity, summed, table, waves } from "#web/pictures/positio
 import { stepper } from "#web/pictures/stepper.js";
 import { whiteboard } from "#web/pictures/whiteboard.js";
 
-/** @type {Record<string, (scene: Scene) => Drawing | null>} Null if the Run lacks what is asked. */
+/** @type {Record<string, (input: Input) => Drawing | null>} Null if the PackedTrace lacks what is asked. */
 export const PICTURES = {
   map: journey,
   table,

@@ -1,7 +1,9 @@
 /** Pictures of the positional encoding, and of the embeddings that it is added to. */
 
+import { rowsOf } from "#web/base/packed.js";
+import { formula } from "#web/base/text.js";
 /** @import {Drawing} from "./controls.js" */
-/** @import {Scene} from "./run.js" */
+/** @import {Input} from "#web/base/packed.js" */
 import { positionalEncoding } from "#web/model/positions.js";
 import {
   BARE,
@@ -13,37 +15,36 @@ import {
   tokenAxis,
 } from "#web/pictures/board.js";
 import { actions, button, group, range, slider } from "#web/pictures/controls.js";
-import { rowsOf } from "#web/pictures/run.js";
-import { formula } from "#web/pictures/text.js";
 
 const [BASE, FEWEST_POSITIONS, SUMMED_DIMENSIONS, MOST_WAVES, FAR] = [10_000, 64, 48, 8, 10];
 const BASES = [2, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000, 1_000_000];
 
-/** The stack that reads the chosen side's sentence. @param {Scene} scene */
-function sideOf({ view, run, say }) {
-  const { config } = run;
+/** The stack that reads the chosen side's sentence. @param {Input} input */
+function sideOf({ view, trace, say }) {
+  const { config } = trace;
   const stack =
     config.encoder && (view.side === "source" || !config.decoder) ? "encoder" : "decoder";
-  const { model, names } = run.wording[say.language];
+  const { model, names } = trace.wording[say.language];
   const axis = tokenAxis(names[stack].tokens);
   const count = Math.min(config.max_positions, Math.max(FEWEST_POSITIONS, axis.tickvals.length));
   const buttons = ["source", "target"].map((side) =>
     button(say(`side.${side}`), { side }, view.side === side),
   );
   return {
-    ...run.inputs[stack],
+    ...trace.inputs[stack],
     model,
     isOn: !view[`no_${stack}_positions`],
     isLearned: config.design.positions === "learned",
     used: [0, axis.tickvals.length - 1],
     numbered: { ...axis, ticktext: axis.ticktext.map((text, at) => `${text}  ${at}`) },
-    firstRows: () => rowsOf(run.table ?? positionalEncoding(count, config.d_model)).slice(0, count),
+    firstRows: () =>
+      rowsOf(trace.table ?? positionalEncoding(count, config.d_model)).slice(0, count),
     controls: config.encoder && config.decoder ? [group("choice", buttons, say("side.label"))] : [],
   };
 }
 
-/** @param {Scene} scene @param {string} name */
-function caption({ run: { model, config }, say }, name) {
+/** @param {Input} input @param {string} name */
+function caption({ trace: { model, config }, say }, name) {
   return say(`positions.${name}`, {
     model,
     length: config.max_positions,
@@ -52,19 +53,19 @@ function caption({ run: { model, config }, say }, name) {
   });
 }
 
-/** @param {Scene} scene */
-function sinusoids({ run }, base = BASE, width = run.config.d_model) {
-  return ["sine", "cosine"].map((name) => formula(run.formulas[name], { base, width }));
+/** @param {Input} input */
+function sinusoids({ trace }, base = BASE, width = trace.config.d_model) {
+  return ["sine", "cosine"].map((name) => formula(trace.formulas[name], { base, width }));
 }
 
-/** @param {Scene} scene @returns {Drawing} */
-export function table(scene) {
+/** @param {Input} input @returns {Drawing} */
+export function table(input) {
   const {
-    run: { config },
+    trace: { config },
     say,
     palette,
-  } = scene;
-  const [side, board] = [sideOf(scene), new Board(palette)];
+  } = input;
+  const [side, board] = [sideOf(input), new Board(palette)];
   const across = titled(say("positions.dimension_axis"));
   const whole = board.block(
     [0, 0.34],
@@ -79,19 +80,19 @@ export function table(scene) {
   const own = board.block([0.5, 1], [0, 1], say("positions.own_rows"));
   own.vectors("positions", rowsOf(side.positions), 1, colourBar(say("positions.value")));
   own.axes(across, side.numbered).outline(palette.mark);
-  const words = caption(scene, side.isOn ? "caption_table" : "caption_off");
+  const words = caption(input, side.isOn ? "caption_table" : "caption_off");
   return {
     picture: board.chart(side.model),
     caption: words,
     controls: side.controls,
-    formulas: sinusoids(scene),
+    formulas: sinusoids(input),
   };
 }
 
-/** @param {Scene} scene @returns {Drawing} */
-export function waves(scene) {
-  const { view, run, say, palette } = scene;
-  const [side, every] = [sideOf(scene), range(0, run.config.d_model - 1)];
+/** @param {Input} input @returns {Drawing} */
+export function waves(input) {
+  const { view, trace, say, palette } = input;
+  const [side, every] = [sideOf(input), range(0, trace.config.d_model - 1)];
   const [shown, rows] = [every.filter((each) => view.dimensions.includes(each)), side.firstRows()];
   const pairs = [...new Set(shown.map((dimension) => dimension >> 1))];
   const board = new Board(palette, {
@@ -143,16 +144,16 @@ export function waves(scene) {
     view.dimensions.length < MOST_WAVES ? [actions(say("positions.add_dimension"), adding)] : [];
   return {
     picture: board.chart(`${side.model} · ${shown.join(", ")}`),
-    caption: caption(scene, side.isLearned ? "learned_waves" : "caption_waves"),
+    caption: caption(input, side.isLearned ? "learned_waves" : "caption_waves"),
     controls: [...side.controls, ...removing, ...more],
-    formulas: side.isLearned ? [] : sinusoids(scene),
+    formulas: side.isLearned ? [] : sinusoids(input),
   };
 }
 
-/** @param {Scene} scene @returns {Drawing} */
-export function similarity(scene) {
-  const { run, say, palette } = scene;
-  const side = sideOf(scene);
+/** @param {Input} input @returns {Drawing} */
+export function similarity(input) {
+  const { trace, say, palette } = input;
+  const side = sideOf(input);
   const units = side.firstRows().map((row) => {
     const length = Math.hypot(...row) || 1;
     return row.map((each) => each / length);
@@ -195,14 +196,18 @@ export function similarity(scene) {
     caption: say(`positions.${side.isLearned ? "learned" : "caption"}_similarity`, facts),
     formulas: side.isLearned
       ? []
-      : [formula(run.formulas.similarity, { width: run.config.d_model })],
+      : [formula(trace.formulas.similarity, { width: trace.config.d_model })],
   };
 }
 
-/** @param {Scene} scene @returns {Drawing} */
-export function summed(scene) {
-  const { run, say, palette } = scene;
-  const [side, board, { design, d_model: width }] = [sideOf(scene), new Board(palette), run.config];
+/** @param {Input} input @returns {Drawing} */
+export function summed(input) {
+  const { trace, say, palette } = input;
+  const [side, board, { design, d_model: width }] = [
+    sideOf(input),
+    new Board(palette),
+    trace.config,
+  ];
   const parts = {
     [design.scale_embeddings ? "embedding" : "plain_embedding"]: side.embeddings,
     plus_segment: side.segments,
@@ -237,25 +242,25 @@ export function summed(scene) {
   return {
     picture: board.chart(side.model),
     caption: caption(
-      scene,
+      input,
       !side.isOn ? "caption_off" : side.isLearned ? "learned_sum" : "caption_sum",
     ),
     controls: side.controls,
-    formulas: [formula(run.formulas[`sum${+side.isOn}`])],
+    formulas: [formula(trace.formulas[`sum${+side.isOn}`])],
   };
 }
 
-/** @param {Scene} scene @returns {Drawing} */
-export function sandbox(scene) {
+/** @param {Input} input @returns {Drawing} */
+export function sandbox(input) {
   const {
     view: { length, width, base },
-    run,
+    trace,
     say,
     palette,
-  } = scene;
+  } = input;
   const [board, { positions }] = [
     new Board(palette, { paper_bgcolor: palette.sandbox }),
-    run.config.design,
+    trace.config.design,
   ];
   const block = board.block(
     [0, 1],
@@ -272,7 +277,7 @@ export function sandbox(scene) {
   return {
     picture: board.chart(`${length} × ${width}, ${say("positions.base")} ${base}`),
     caption: caption(
-      scene,
+      input,
       positions === "sinusoidal" ? "caption_formula" : `instead_${positions}`,
     ),
     controls: [
@@ -280,6 +285,6 @@ export function sandbox(scene) {
       slider(say("positions.width"), "width", range(4, 512, 2), width),
       slider(say("positions.base"), "base", BASES, base),
     ],
-    formulas: sinusoids(scene, base, width),
+    formulas: sinusoids(input, base, width),
   };
 }

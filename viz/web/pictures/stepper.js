@@ -1,10 +1,14 @@
 /** Writing, one token at a time. The View's query is the step. */
 
+import { shorten } from "#web/base/dom.js";
+import { kindsOf, placeOf, rowsOf, weightsOf } from "#web/base/packed.js";
+import { number, probabilityText } from "#web/base/text.js";
+import { only } from "#web/base/view.js";
 /** @import {Label} from "#web/explorer/data.js" */
-/** @import {Changes, Panel} from "#web/stage/stage.js" */
+/** @import {Changes, Panel} from "#web/panels/renderer.js" */
 /** @import {Block} from "./board.js" */
 /** @import {Drawing} from "./controls.js" */
-/** @import {Attention, Place, Scene} from "./run.js" */
+/** @import {Attention, Place, Input} from "#web/base/packed.js" */
 import { largestAt } from "#web/explorer/data.js";
 import { BARE, Board, clicks, tokenAxis } from "#web/pictures/board.js";
 import {
@@ -17,33 +21,29 @@ import {
   slider,
   text,
 } from "#web/pictures/controls.js";
-import { kindsOf, placeOf, rowsOf, weightsOf } from "#web/pictures/run.js";
-import { number, probabilityText } from "#web/pictures/text.js";
-import { only } from "#web/pictures/view.js";
-import { shorten } from "#web/stage/dom.js";
 
 const MOST_CHIPS = 14;
 
-/** @param {Scene} scene @returns {Drawing | null} */
-export function stepper(scene) {
-  const { view, run, say } = scene;
-  const kind = view.kind === "encoder" ? kindsOf(run).at(-1) : view.kind;
-  const place = placeOf(scene, kind);
-  if (!place?.predicted || !run.attention.decoder[place.layer]) return null;
-  const [first, last] = [run.prompt_length - 1, run.predictions.length - 1];
+/** @param {Input} input @returns {Drawing | null} */
+export function stepper(input) {
+  const { view, trace, say } = input;
+  const kind = view.kind === "encoder" ? kindsOf(trace).at(-1) : view.kind;
+  const place = placeOf(input, kind);
+  if (!place?.predicted || !trace.attention.decoder[place.layer]) return null;
+  const [first, last] = [trace.prompt_length - 1, trace.predictions.length - 1];
   const step = Math.max((view.kind === kind && view.query) || 0, first);
-  const { token, log_probability, candidates, chances } = run.predictions[step];
+  const { token, log_probability, candidates, chances } = trace.predictions[step];
 
   const go = (/** @type {number} */ by) =>
     step + by < first || step + by > last ? null : { kind, query: step + by };
-  const before = run.predictions.slice(first, step).map((each) => each.token.id);
+  const before = trace.predictions.slice(first, step).map((each) => each.token.id);
   const choices = candidates.map(([{ id }]) => ({ kind, query: step, prefix: [...before, id] }));
-  const names = run.wording[say.language].candidates[step];
+  const names = trace.wording[say.language].candidates[step];
   const others = names.map((name, at) =>
     button(`${shorten(name.text, 20)} (${number(candidates[at][1])})`, choices[at]),
   );
   const counts = { step: step - first + 1, count: last - first + 1 };
-  const [sample, ...settings] = sampling(scene);
+  const [sample, ...settings] = sampling(input);
 
   /** @param {Label} name @param {string} role */
   const chip = (name, role, note = "") => ({
@@ -60,24 +60,24 @@ export function stepper(scene) {
       .map((name) => chip(name, "decoder")),
     chip(place.read[step], "query", step > first ? "fed_back" : "read"),
     text("label", "→"),
-    chip(place.predicted[step], "next", run.sampling ? "drawn" : "chosen"),
+    chip(place.predicted[step], "next", trace.sampling ? "drawn" : "chosen"),
   ];
   const ending =
-    token.role === "end" ? "end" : step < last ? "steps" : run.target_given ? "given" : "cap";
+    token.role === "end" ? "end" : step < last ? "steps" : trace.target_given ? "given" : "cap";
   const facts = {
     token: place.predicted[step].text,
     probability: probabilityText(log_probability),
   };
   const remarks = [
     `caption_${ending}`,
-    scene.can(choices[0]) && "click_a_bar",
+    input.can(choices[0]) && "click_a_bar",
     view.no_mask && "ignores_mask",
     chances?.length && "sampled",
   ];
   return {
-    picture: figure(scene, place, step, choices).chart(
+    picture: figure(input, place, step, choices).chart(
       `${place.title()} · ${counts.step}/${counts.count}`,
-      "cross" in run.attention, // a cache must stay level with the triangle's rows
+      "cross" in trace.attention, // a cache must stay level with the triangle's rows
     ),
     caption: remarks
       .filter(Boolean)
@@ -90,19 +90,19 @@ export function stepper(scene) {
       text("label", say("decoding.step", counts)),
       actions(say("decoding.choose"), others),
       ...(sample ? [sample] : []),
-      layerMenu(scene, place),
-      headMenu(scene, place, true),
+      layerMenu(input, place),
+      headMenu(input, place, true),
     ],
     above: [...(settings.length ? [group("controls", settings)] : []), group("chips", chips)],
   };
 }
 
-/** The switch, and once it is on, its settings. @param {Scene} scene @returns {Panel[]} */
-function sampling({ run, say, rules }) {
-  if (run.target_given) return [];
-  if (!run.sampling) return [button(say("decoding.sample"), { seed: 1 }, false)];
-  const { temperature, top_k, top_p } = run.sampling;
-  const every = run.config.target_vocabulary_size ?? run.config.vocabulary_size;
+/** The switch, and once it is on, its settings. @param {Input} input @returns {Panel[]} */
+function sampling({ trace, say, rules }) {
+  if (trace.target_given) return [];
+  if (!trace.sampling) return [button(say("decoding.sample"), { seed: 1 }, false)];
+  const { temperature, top_k, top_p } = trace.sampling;
+  const every = trace.config.target_vocabulary_size ?? trace.config.vocabulary_size;
   return [
     button(
       say("decoding.sample"),
@@ -131,14 +131,14 @@ function sampling({ run, say, rules }) {
   ];
 }
 
-/** @param {Scene} scene @param {Place} place @param {number} step @param {Changes[]} choices */
-function figure(scene, place, step, choices) {
-  const { run, say, palette } = scene;
+/** @param {Input} input @param {Place} place @param {number} step @param {Changes[]} choices */
+function figure(input, place, step, choices) {
+  const { trace, say, palette } = input;
   const board = new Board(palette, { barmode: "overlay", margin: { l: 90, r: 8, t: 32, b: 60 } });
-  const [own, cross] = ["decoder", "cross"].map((kind) => run.attention[kind]?.[place.layer]);
+  const [own, cross] = ["decoder", "cross"].map((kind) => trace.attention[kind]?.[place.layer]);
   const weights = (/** @type {any} */ record) =>
     weightsOf(record, place.isMean ? null : place.head);
-  const { names, candidates: options } = run.wording[say.language];
+  const { names, candidates: options } = trace.wording[say.language];
 
   // The frame stays the same size, so that the triangle is seen to grow within it.
   const [soFar, frame] = [tokenAxis(place.read.slice(0, step + 1), step), place.read.length - 0.5];
@@ -161,9 +161,9 @@ function figure(scene, place, step, choices) {
       board.coloured(say("decoding.source"), "encoder"),
     );
     bars(source, "source", [...weights(cross)[step]], names.encoder.tokens, palette.roles.encoder);
-  } else addCache(board, scene, /** @type {Attention} */ (own), place.head, step);
+  } else addCache(board, input, /** @type {Attention} */ (own), place.head, step);
 
-  const { token, candidates, chances = [] } = run.predictions[step];
+  const { token, candidates, chances = [] } = trace.predictions[step];
   const shares = candidates.map(([, share]) => share);
   const colours = candidates.map(([{ id }]) =>
     id === token.id ? palette.roles.query : palette.faint,
@@ -193,9 +193,9 @@ function figure(scene, place, step, choices) {
 }
 
 /** One head's keys and values so far, level with the triangle's rows.
- * @param {Board} board @param {Scene} scene @param {Attention} record @param {number} head @param {number} step */
-function addCache(board, { run, say, palette }, record, head, step) {
-  const cached = step < run.prompt_length ? 0 : step; // a prompt is read in one pass
+ * @param {Board} board @param {Input} input @param {Attention} record @param {number} head @param {number} step */
+function addCache(board, { trace, say, palette }, record, head, step) {
+  const cached = step < trace.prompt_length ? 0 : step; // a prompt is read in one pass
   const down = { ...BARE, range: [record.keys.shape[1] - 0.5, -0.5] };
   const [, values] = /** @type {const} */ (["key", "value"]).map((role, at) => {
     const title = `${board.coloured(say(`inside.${role}s`), role)} · ${say("inside.head", { head: head + 1 })}`;

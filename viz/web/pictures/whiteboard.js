@@ -1,16 +1,16 @@
 /** Attention on three tokens with d_k = 2, small enough to check by hand. */
 
+import { rowsOf } from "#web/base/packed.js";
+import { formula } from "#web/base/text.js";
+import { only } from "#web/base/view.js";
 /** @import {Drawing} from "./controls.js" */
-/** @import {Scene} from "./run.js" */
+/** @import {Input} from "#web/base/packed.js" */
 import { causalMask, scaledDotProductAttention, scoresOf } from "#web/model/attention.js";
 import { BARE, Board, spread, tokenAxis, withValues } from "#web/pictures/board.js";
 import { button } from "#web/pictures/controls.js";
-import { rowsOf } from "#web/pictures/run.js";
-import { formula } from "#web/pictures/text.js";
-import { only } from "#web/pictures/view.js";
 
-/** @param {Scene} scene @returns {Drawing} */
-export function whiteboard({ view: { numbers, masked }, run, say, rules, palette }) {
+/** @param {Input} input @returns {Drawing} */
+export function whiteboard({ view: { numbers, masked }, trace, say, rules, palette }) {
   const [q, k, v] = [0, 6, 12].map((at) => ({
     shape: [3, 2],
     data: Float32Array.from(numbers.slice(at, at + 6)),
@@ -61,6 +61,6 @@ export function whiteboard({ view: { numbers, masked }, run, say, rules, palette
       button(say("inside.mask_future"), { masked: { flip: true } }, masked),
       button(say("inside.reset"), only(rules.defaults, ["numbers", "masked"])),
     ],
-    formulas: [formula(run.formulas[`attention10${+masked}`])],
+    formulas: [formula(trace.formulas[`attention10${+masked}`])],
   };
 }

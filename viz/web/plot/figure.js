@@ -1,11 +1,11 @@
 /** A whole figure as SVG: its blocks, and the shapes, notes and keys around them. */
 
+import { svg } from "#web/base/dom.js";
 /** @import {Font} from "./markup.js" */
 /** @import {Block, Options, Scale} from "./scales.js" */
 import { LINE, widthOf, write } from "#web/plot/markup.js";
 import * as scales from "#web/plot/scales.js";
 import { markerOf, strokeOf, TRACES } from "#web/plot/traces.js";
-import { svg } from "#web/stage/dom.js";
 
 /** @typedef {ReturnType<typeof figureOf>} Figure */
 

@@ -1,7 +1,7 @@
 /** The few tags that labels use, as SVG text. All else enters the page as text nodes. */
 
-import { svg } from "#web/stage/dom.js";
-import { widest } from "#web/stage/theme.js";
+import { svg } from "#web/base/dom.js";
+import { widest } from "#web/base/theme.js";
 
 /** @typedef {{size: number, color: string, family: string}} Font */
 

@@ -3,13 +3,13 @@
  * two-hundredth of Plotly's size and starts at once, so exports and notebooks' outputs carry it.
  */
 
+import { svg } from "#web/base/dom.js";
 /** @import {Figure} from "./figure.js" */
 /** @import {Options} from "./scales.js" */
 import { drawingOf, figureOf } from "#web/plot/figure.js";
 import { LINE, linesOf, widthOf, write } from "#web/plot/markup.js";
 import { formatted, holds, numeral } from "#web/plot/scales.js";
 import { edgesOf, pointsOf } from "#web/plot/traces.js";
-import { svg } from "#web/stage/dom.js";
 
 /**
  * @typedef {HTMLElement & {data: Options[], layout: Options, figure: Figure, on: Function, onZoom?: Function}} Plot

@@ -1,8 +1,8 @@
 /** An axis: from values to pixels, and its ticks, grid and title. */
 
+import { svg } from "#web/base/dom.js";
 /** @import {Font} from "./markup.js" */
 import { LINE, linesOf, widthOf, write } from "#web/plot/markup.js";
-import { svg } from "#web/stage/dom.js";
 
 /**
  * @typedef {Record<string, any>} Options

@@ -1,10 +1,10 @@
 /** The marks of a heatmap, a scatter and level bars. */
 
+import { html, svg } from "#web/base/dom.js";
+import { blend } from "#web/base/theme.js";
 /** @import {Font} from "./markup.js" */
 /** @import {Block, Options} from "./scales.js" */
 import { write } from "#web/plot/markup.js";
-import { html, svg } from "#web/stage/dom.js";
-import { blend } from "#web/stage/theme.js";
 
 const BAR = 0.8; // of a row
 /** @type {Record<string, number[]>} In line widths. */

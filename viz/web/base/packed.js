@@ -1,0 +1,127 @@
+/** A packed Trace, as pages/packed.py writes it, and the place in it that a View names. */
+
+/** @import {Kind, Label} from "#web/explorer/data.js" */
+/** @import {Floats} from "#web/model/trace.js" */
+/** @import {Changes} from "#web/panels/renderer.js" */
+/** @import {Palette} from "#web/pictures/board.js" */
+/** @import {Say} from "./text.js" */
+/** @import {Rules, View} from "./view.js" */
+import { largestAt } from "#web/explorer/data.js";
+
+/**
+ * @typedef {object} Attention One layer's. A picture is sent only the arrays that it reads.
+ * @property {Floats} queries @property {Floats} keys @property {Floats} values
+ * @property {Floats} weights @property {Floats} output
+ * @property {Floats} lengths (head, key): of each value after W_O
+ * @property {Floats | null} [bias]
+ * @property {boolean} scaled
+ * @property {unknown} mask Whether later keys are hidden.
+ *
+ * @typedef {{tokens: Label[], words: Label[], spans: number[][]}} Names Of one row of tokens.
+ *
+ * @typedef {object} Wording In one language.
+ * @property {string} model With what was changed.
+ * @property {Record<"encoder" | "decoder" | "predicted", Names>} names
+ * @property {Label[][]} candidates
+ * @property {string[]} notes
+ *
+ * @typedef {{token: {id: number, role: string}, log_probability: number, candidates: [{id: number}, number][], logits: number[], chances?: number[]}} Prediction
+ *
+ * @typedef {object} PackedTrace
+ * @property {string} model
+ * @property {any} config
+ * @property {string} typed @property {string} translation
+ * @property {number} prompt_length @property {number} second_part
+ * @property {boolean} target_given
+ * @property {{temperature: number, top_k: number, top_p: number} | null} sampling
+ * @property {string[]} off
+ * @property {Record<string, (Attention | null)[]>} attention By kind and layer.
+ * @property {Record<string, {embeddings: Floats, positions: Floats, segments?: Floats | null}>} inputs By stack.
+ * @property {Record<string, {embeddings: Floats, positions: Floats, segments?: Floats | null, layers: any[], output: Floats}>} flow
+ *   Each StackTrace, or at least the top left corner of its vectors.
+ * @property {Floats | null} table The first rows, if positions are learned.
+ * @property {Prediction[]} predictions
+ * @property {Partial<Record<string, {layer: number, heads: number[], score: number | null}>>} best
+ * @property {Record<string, any[]>} formulas
+ * @property {Record<string, Wording>} wording By language.
+ *
+ * @typedef {object} Input What every picture is given.
+ * @property {View} view
+ * @property {PackedTrace} trace
+ * @property {Say} say
+ * @property {Rules} rules
+ * @property {Palette} palette
+ * @property {(changes: Changes) => boolean} can False for what an exported page cannot do.
+ *
+ * @typedef {NonNullable<ReturnType<typeof placeOf>>} Place
+ */
+
+/** The vectors along the last axis, after any leading `indices`. @param {Floats} array @param {number[]} indices */
+export function rowsOf({ shape, data }, ...indices) {
+  const [count, width] = shape.slice(-2);
+  const first = indices.reduce((offset, index, axis) => offset * shape[axis] + index, 0) * count;
+  return Array.from({ length: count }, (_, row) =>
+    data.slice((first + row) * width, (first + row + 1) * width),
+  );
+}
+
+/** @param {Floats} array Of (head, position, ...). @param {number} head @param {number} position */
+export function vectorOf({ shape, data }, head, position) {
+  const start = (head * shape[1] + position) * shape[2];
+  return data.slice(start, start + shape[2]);
+}
+
+/** Of one head, or their mean, with NaN where masked. @param {Attention} record @param {number | null} head */
+export function weightsOf({ weights, mask }, head) {
+  const heads = head === null ? [...Array(weights.shape[0]).keys()] : [head];
+  const [rows, ...others] = heads.map((each) => rowsOf(weights, each));
+  return rows.map((row, query) =>
+    row.map((weight, key) =>
+      mask && key > query
+        ? NaN
+        : others.reduce((sum, other) => sum + other[query][key], weight) / heads.length,
+    ),
+  );
+}
+
+/** @param {PackedTrace} trace */
+export const kindsOf = (trace) => /** @type {Kind[]} */ (Object.keys(trace.attention));
+
+/** Null if the PackedTrace lacks that layer. Layers and heads count from 0 here. @param {Input} input @param {Kind} kind */
+export function placeOf({ view, trace, say }, kind = view.kind) {
+  const best = trace.best[kind];
+  const layer = (view.layer ?? best?.layer) - 1;
+  const head = (typeof view.head === "number" ? view.head : (best?.heads[layer] ?? NaN)) - 1;
+  const record = trace.attention[kind]?.[layer];
+  if (!record || !(head < record.weights.shape[0])) return null;
+
+  const { names, model } = trace.wording[say.language];
+  const read = names[kind === "encoder" ? "encoder" : "decoder"].tokens;
+  const columns = names[kind === "decoder" ? "decoder" : "encoder"].tokens;
+  const predicted = kind === "encoder" ? null : names.predicted.tokens;
+  const rows =
+    predicted?.map(({ text }, at) => ({ text: `${read[at].text} → ${text}`, note: "" })) ?? read;
+  const isMean = view.head === "mean";
+  const isOff = trace.off.includes(`${kind}.${layer + 1}.${head + 1}`);
+  /** Such as "ko-en · Encoder self-attention · Layer 2, head 3". */
+  function title(oneHead = false) {
+    const name = say(`explorer.title_${isMean && !oneHead ? "mean" : "head"}`, {
+      layer: layer + 1,
+      head: head + 1,
+    });
+    return `${model} · ${say(`kind.${kind}`)} · ${name}`;
+  }
+  return { kind, layer, head, isMean, isOff, record, read, predicted, rows, columns, title };
+}
+
+/** The row with the strongest link between two words: see `opening_rows` in openings.py.
+ * @param {ArrayLike<number>[]} matrix @param {number[]} visible @param {Label[]} rows @param {Label[]} keys @param {PackedTrace} trace */
+export function openingRow(matrix, visible, rows, keys, trace) {
+  const isPrompt = !trace.config.encoder;
+  const scores = matrix.map((row, query) => {
+    const key = largestAt(row);
+    const toWord = keys[key].is_word && !(isPrompt && key === 0);
+    return row[key] + +toWord + +(visible[query] > 2) + +(isPrompt ? keys : rows)[query].is_word;
+  });
+  return largestAt(scores);
+}

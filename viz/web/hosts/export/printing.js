@@ -1,0 +1,61 @@
+/** Printing a lecture: each step's recording, with all of its stages, on a page of its own. */
+
+import { html } from "#web/base/dom.js";
+import { unzipped } from "#web/hosts/export/site.js";
+/** @import {Context, Panel} from "#web/panels/renderer.js" */
+/** @import {Site, Step} from "./site.js" */
+import { unpack } from "#web/packing.js";
+import { drawSnapshot } from "#web/panels/snapshots.js";
+
+const MOST_FOR_WORDS = 0.45; // of a page that also has a picture
+const SMALLEST = 6; // pixels
+
+/**
+ * The browser will not wait once it is asked to print, so the recordings are opened now. They are
+ * only drawn then.
+ * @param {Site} site @param {{element: HTMLElement, context: Context}} stage
+ * @param {() => boolean} isPresenting
+ */
+export async function prepareToPrint(site, { element, context }, isPresenting) {
+  void document.fonts.load('1em "Headscope Math"');
+  /** @type {Map<string, Uint8Array>} */ const recordings = new Map();
+  const everyStep = Object.values(site.languages).flatMap(({ steps }) => steps);
+  for (const name of new Set(everyStep.map(({ printed }) => printed))) {
+    recordings.set(name, new Uint8Array(await unzipped(name)));
+  }
+
+  const deck = html("div", { class: "hs-deck" });
+  addEventListener("afterprint", () => deck.remove());
+  addEventListener("beforeprint", () => {
+    if (!isPresenting()) return;
+    const { steps } = site.languages[context.language];
+    deck.style.cssText = element.style.cssText; // the roles' colours
+    deck.replaceChildren();
+    document.body.append(deck);
+    steps.forEach((/** @type {Step} */ { slide, presenter, printed }, at) => {
+      const number = { type: "Text", style: "about", text: `${at + 1} / ${steps.length}` };
+      /** @type {Panel[]} */
+      const picture = unpack(/** @type {Uint8Array} */ (recordings.get(printed)));
+      const own = { controls: presenter.controls };
+      drawSnapshot(context, deck, [slide, ...picture, number], own, fit).inert = false;
+    });
+  });
+  document.documentElement.dataset.printable = "";
+}
+
+/** Paper cannot be clicked or scrolled. @param {HTMLElement} snapshot */
+function fit(snapshot) {
+  for (const answer of snapshot.querySelectorAll("details")) answer.open = true;
+  for (const words of snapshot.querySelectorAll(".hs-slide, .hs-words")) {
+    const room = words.matches(".hs-slide") ? snapshot.clientHeight * MOST_FOR_WORDS : Infinity;
+    const overflows = () =>
+      words.scrollHeight > Math.min(room, words.clientHeight + 2) ||
+      words.scrollWidth > words.clientWidth + 2;
+    let size = parseFloat(getComputedStyle(words).fontSize);
+    while (overflows() && --size >= SMALLEST) words.setAttribute("style", `font-size: ${size}px`);
+  }
+  const end = snapshot.querySelector(".hs-table")?.getBoundingClientRect().bottom ?? 0;
+  const rows = [...snapshot.querySelectorAll(".hs-table tbody tr")];
+  for (const row of rows.filter((each) => each.getBoundingClientRect().bottom > end + 1))
+    row.remove();
+}

@@ -1,0 +1,100 @@
+/** Where a View's numbers can come from: a stored PackedTrace, or a model that the page carries. */
+
+import { isSame, only } from "#web/base/view.js";
+import { opened, stored } from "#web/hosts/export/site.js";
+/** @import {PackedTrace} from "#web/base/packed.js" */
+/** @import {View} from "#web/base/view.js" */
+/** @import {About, Carried, Fixed, Site} from "./site.js" */
+import { createLive } from "#web/live/live.js";
+import { hasHangul } from "#web/model/text.js";
+
+const KEPT_RUNS = 4;
+
+/** @param {Site} site */
+export function createSources(site) {
+  const deciding = [
+    "text",
+    "target",
+    "task",
+    "tokens",
+    "glosses",
+    "romanize",
+    ...site.interventions,
+  ];
+  const steps = Object.values(site.languages).flatMap((each) => each.steps);
+  /** @type {Map<string, Promise<PackedTrace>>} */ const runs = new Map();
+  /** @type {Map<string, Promise<ReturnType<typeof createLive>>>} */ const started = new Map();
+
+  /** @param {View} view */
+  function modelOf({ model, text }) {
+    if (model !== "auto") return model;
+    const picked = hasHangul(text) ? "ko-en" : "en-de";
+    const isKnown = steps.some((step) => step.model === picked && step.view.text === text);
+    return isKnown || site.models.some(({ name }) => name === picked)
+      ? picked
+      : site.models[0]?.name;
+  }
+
+  /** @param {View} view */
+  const keyOf = (view) => JSON.stringify([modelOf(view), only(view, deciding)]);
+
+  /** @param {View} view @returns {Carried | undefined} */
+  function carried(view) {
+    const isPlain = !view.task && site.needs_python.every((name) => view[name] === null);
+    return isPlain ? site.models.find(({ name }) => name === modelOf(view)) : undefined;
+  }
+
+  /** @param {View} view @returns {Fixed | undefined} */
+  const fixed = (view) => site.runs.find((each) => isSame(keyOf(each.view), keyOf(view)));
+
+  /** @param {View} view @returns {About | undefined} */
+  const aboutOf = (view) => carried(view) ?? fixed(view);
+
+  /** Its weights are at the end of the page, which may still be arriving. @param {Carried} model */
+  function live(model) {
+    if (!started.has(model.name)) {
+      const arrived = new Promise((done) => {
+        if (document.readyState === "loading") addEventListener("DOMContentLoaded", done);
+        else done(null);
+      });
+      const weights = () => stored(`model${site.models.indexOf(model)}`);
+      started.set(
+        model.name,
+        arrived.then(() => createLive(site, model, atob(stored("worker")), weights())),
+      );
+    }
+    return /** @type {Promise<ReturnType<typeof createLive>>} */ (started.get(model.name));
+  }
+
+  /** While writing there is no future to see, so the stepper ignores that switch. @param {View} view */
+  const asRun = (view) => (view.page === "decoding" ? { ...view, no_mask: false } : view);
+
+  return {
+    modelOf,
+    carried,
+    aboutOf,
+    live,
+    /** The picture that the View names, if the page can draw it. @param {View} view */
+    pictureOf(view) {
+      const name = view[site.picture_fields[view.page]] ?? "";
+      return aboutOf(asRun(view))?.pictures.find(
+        (each) => each.page === view.page && each.name === name,
+      );
+    },
+    /** @param {View} shown @returns {Promise<PackedTrace>} */
+    runOf(shown) {
+      const view = asRun(shown);
+      const block = fixed(view)?.block;
+      const key = block ?? `${keyOf(view)} ${view.measure === "norm"}`;
+      const run =
+        runs.get(key) ??
+        (block
+          ? opened(block)
+          : live(/** @type {Carried} */ (carried(view))).then((model) => model.run(view)));
+      runs.delete(key);
+      runs.set(key, run);
+      if (runs.size > KEPT_RUNS) runs.delete([...runs.keys()][0]);
+      return run;
+    },
+  };
+}

@@ -1,0 +1,131 @@
+/** A figure that Python laid out, in the type size and the colours of the page around it. */
+
+/** @import {Context, Panel, Part} from "./renderer.js" */
+/** @import {Theme} from "#web/base/theme.js" */
+import { changesAt, forgiveSlips } from "#web/base/clicks.js";
+import { html } from "#web/base/dom.js";
+import { createSaver } from "#web/base/saving.js";
+import { colourScale, dragMode, readTheme } from "#web/base/theme.js";
+import { asVectors } from "#web/base/vectors.js";
+import { fitLabels } from "#web/panels/labels.js";
+import { numbersOn } from "#web/panels/numbers.js";
+import { withhold } from "#web/panels/reveal.js";
+import { stack } from "#web/panels/stacking.js";
+
+const CONFIG = {
+  displayModeBar: false,
+  showTips: false,
+  showAxisDragHandles: false,
+  doubleClick: false,
+};
+const DESIGNED_FOR = 16; // the font size, in pixels, that Python's sizes assume
+const STACKED_BELOW = 45; // font sizes across
+
+/** @param {Context} context @returns {Part} */
+export function createChart(context) {
+  const plot = html("div", { class: "hs-plot" });
+  /** @type {Panel} */ let panel;
+  let paintedAt = "";
+  const saver = createSaver(context, () => ({
+    source: panel.source,
+    figure: (theme, width, height) => themed(panel.figure, theme, width, height),
+  }));
+  const element = html("div", { class: "hs-chart" }, plot, saver);
+
+  function paint() {
+    const { clientWidth: width, clientHeight: height } = plot;
+    if (!width || !height || paintedAt === `${width},${height}`) return;
+    paintedAt = `${width},${height}`;
+    const pause = panel.figure.layout.meta?.pauses?.[Number(element.dataset.shown) - 1];
+    const theme = readTheme(element, context);
+    const { data, layout } = themed(panel.figure, theme, width, height, pause);
+    context.Plotly.react(plot, context.isStill ? asVectors(data, theme) : data, layout, CONFIG);
+  }
+
+  function repaint() {
+    paintedAt = "";
+    paint();
+  }
+
+  /** @param {MouseEvent} event */
+  function askedAt(event) {
+    const changes = changesAt(plot, event);
+    return changes && context.can?.(changes) !== false ? changes : null;
+  }
+
+  forgiveSlips(plot);
+  plot.addEventListener("click", (event) => {
+    // A double click undoes a zoom. Plotly's own would go back to an earlier figure's ranges.
+    const changes = askedAt(event);
+    if (event.detail === 2) repaint();
+    else if (changes) context.onAsk(changes);
+  });
+  plot.addEventListener("pointermove", (event) => {
+    plot.classList.toggle("hs-opens", Boolean(askedAt(event)));
+  });
+
+  const resizing = new ResizeObserver(paint);
+  resizing.observe(plot);
+  element.addEventListener("hs-placed", paint);
+  element.addEventListener("hs-theme", repaint);
+  element.addEventListener("hs-staged", () => {
+    paintedAt = "";
+    queueMicrotask(paint); // once the rest of the step is in place
+  });
+  return {
+    element,
+    draw(next) {
+      [panel, paintedAt] = [next, ""];
+      const pauses = panel.figure.layout.meta?.pauses;
+      if (pauses) element.dataset.stages = pauses.length + 1;
+      else delete element.dataset.stages;
+      const stacks = panel.figure.layout.meta?.stacks ?? 0;
+      element.classList.toggle("hs-stacks", stacks > 0);
+      element.style.setProperty("--blocks", stacks);
+    },
+    destroy() {
+      resizing.disconnect();
+      setTimeout(() => context.Plotly.purge(plot)); // once a drawing under way has finished
+    },
+  };
+}
+
+/** @param {any} figure @param {Theme} theme @param {number} width @param {number} height
+ * @param {Record<string, number>} [pause] Where the drawing stops for now. */
+function themed(figure, theme, width, height, pause) {
+  const { data, layout } = structuredClone(figure);
+  const font = { color: theme.ink, family: theme.family, size: theme.size };
+  const axis = {
+    gridcolor: "#8883",
+    zeroline: false,
+    ticks: "",
+    ticklabelstandoff: 3,
+    ticklabeloverflow: "allow",
+    title: { font, standoff: theme.size / 2 },
+  };
+  const scale = theme.size / DESIGNED_FOR;
+  for (const side of Object.keys(layout.margin)) layout.margin[side] *= scale;
+  Object.assign(layout, { width, height });
+  if (layout.meta?.stacks && width < STACKED_BELOW * theme.size)
+    stack({ data, layout }, theme.size);
+  fitLabels({ data, layout }, theme);
+  if (pause) withhold({ data, layout }, pause);
+  for (const { textfont } of data) if (textfont?.size) textfont.size *= scale;
+  layout.template = {
+    data: { heatmap: [{ colorscale: colourScale(theme), colorbar: { title: { font } } }] },
+    layout: {
+      font,
+      dragmode: dragMode(),
+      paper_bgcolor: theme.paper,
+      plot_bgcolor: "rgba(0,0,0,0)",
+      legend: { bgcolor: "rgba(0,0,0,0)", title: { font } },
+      hoverlabel: { bgcolor: theme.paper, font },
+      xaxis: { ...axis, autotickangles: [0, -45] },
+      yaxis: axis,
+    },
+  };
+  const numbers = data
+    .filter((/** @type {any} */ trace) => trace.type === "heatmap" && trace.text)
+    .flatMap((/** @type {any} */ trace) => numbersOn(trace, layout, theme));
+  return { data: [...data, ...numbers], layout };
+}

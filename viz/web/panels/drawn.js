@@ -1,0 +1,114 @@
+/** A picture that answers its own controls at once, and only then reports them. */
+
+import { html } from "#web/base/dom.js";
+import { sayer } from "#web/base/text.js";
+import { after, differences, only } from "#web/base/view.js";
+import { PAGING } from "#web/panels/reveal.js";
+/** @import {Drawing} from "#web/pictures/controls.js" */
+/** @import {View} from "#web/base/view.js" */
+/** @import {Changes, Context, Panel, Part} from "./renderer.js" */
+import { laidOut, PICTURES } from "#web/pictures/pictures.js";
+
+const PLACE = ["kind", "query", "key"]; // each can reset the next, so they are reported together
+const ITS_OWN = [
+  ...PLACE,
+  ..."layer head side block dimensions length width base numbers masked frame".split(" "),
+];
+
+/** @param {Context} context @returns {Part} */
+export function createDrawn(context) {
+  /** @type {Panel} */ let panel;
+  /** @type {View} */ let view;
+  /** @type {Drawing} */ let drawing;
+  const element = html("div", { class: "hs-drawn" });
+  const can = (/** @type {Changes} */ changes) => context.can?.(changes) ?? true;
+  const children = context.childrenOf(element, {
+    onAsk,
+    onDrag,
+    can:
+      context.can && ((changes) => Boolean(!context.isStill && heldView(changes)) || can(changes)),
+  });
+
+  /** @param {View} wanted */
+  function drawingOf(wanted) {
+    const { name, trace, text, rules, palette } = panel;
+    return PICTURES[name]({
+      view: wanted,
+      trace,
+      say: sayer(context.language, text),
+      rules,
+      palette,
+      can,
+    });
+  }
+
+  /** The View after the changes, if they need no other PackedTrace. @param {Changes} changes */
+  function heldView(changes) {
+    if (!Object.keys(changes).every((name) => ITS_OWN.includes(name))) return null;
+    const wanted = after({ ...view, ...drawing.holds }, changes, panel.rules);
+    const isElsewhere = differences(wanted, view).some(
+      (name) => name === "kind" || name === "layer",
+    );
+    if (!isElsewhere) return wanted;
+    const layer = wanted.layer ?? panel.trace.best[wanted.kind]?.layer;
+    return panel.trace.attention[wanted.kind][layer - 1] ? wanted : null;
+  }
+
+  /** @param {Changes} changes */
+  function onAsk(changes) {
+    for (const send of context.drafts) send(changes); // they were typed first
+    const wanted = heldView(changes);
+    const next = wanted && drawingOf(wanted);
+    if (!wanted || !next) return context.onAsk(changes);
+    const moved = differences(wanted, view);
+    view = wanted;
+    show(next);
+    paint();
+    context.onMove(
+      only(wanted, [...moved, ...(moved.some((name) => PLACE.includes(name)) ? PLACE : [])]),
+    );
+  }
+
+  /** The View stays as it is until the slider is let go. @param {Changes} changes */
+  function onDrag(changes) {
+    const wanted = heldView(changes);
+    const next = wanted && drawingOf(wanted);
+    if (!next) return;
+    show(next);
+    paint();
+  }
+
+  function paint() {
+    for (const chart of element.querySelectorAll(".hs-chart"))
+      chart.dispatchEvent(new Event("hs-placed"));
+  }
+
+  /** @param {Drawing} next */
+  function show(next) {
+    drawing = next;
+    children.draw(laidOut(drawing, { tabs: panel.tabs, title: panel.title }));
+  }
+
+  /** Outside a presentation too, a clicker presses ◀ and ▶. @param {KeyboardEvent} event */
+  function onKey(event) {
+    const isTaken = /** @type {Element} */ (event.target).closest?.("input, textarea, select");
+    if (isTaken || event.altKey || event.ctrlKey || event.metaKey) return;
+    const button = element.querySelector(`[data-turns="${PAGING[event.key]}"]`);
+    if (!(button instanceof HTMLElement)) return;
+    event.preventDefault();
+    button.click();
+  }
+  document.addEventListener("keydown", onKey);
+
+  return {
+    element,
+    draw(next) {
+      [panel, view] = [next, next.view];
+      show(/** @type {Drawing} */ (drawingOf(view)));
+    },
+    destroy() {
+      document.removeEventListener("keydown", onKey);
+      children.draw([]);
+    },
+  };
+}

@@ -1,0 +1,188 @@
+/** The bar under a lecture's step, and the keys that a clicker or a keyboard sends. */
+
+/** @import {Context, Part} from "./renderer.js" */
+import { html } from "#web/base/dom.js";
+import { createReveal, PAGING } from "#web/panels/reveal.js";
+
+/** @typedef {{address: string, code: string}} Invitation With its QR code, as an image's source. */
+
+const TYPING = "input[type=text], input[type=number], textarea";
+
+/** @param {Context} context @returns {Part} */
+export function createPresenter(context) {
+  /** @type {[number, string][]} */ let route = [];
+  let [step, hasStartButton, given] = [0, false, ""];
+  let [reveals, turning] = [false, 0]; // which way, while another step is awaited
+
+  const button = (/** @type {() => void} */ onclick) =>
+    Object.assign(html("button", { class: "hs-button" }), { onclick });
+  const buttons = {
+    previous: button(() => turn(-1)),
+    next: button(() => turn(1)),
+    own_sentences: button(() => context.onAsk({ step, carried: false })),
+    invite: button(toggleInvitation),
+    full_screen: button(toggleFullScreen),
+    keys: button(toggleKeys),
+    leave: button(leave),
+  };
+  const steps = html("select", { class: "hs-menu" });
+  steps.addEventListener("change", () => goTo(steps.selectedIndex));
+  const sentence = html("input", { type: "text", class: "hs-entry", autocomplete: "off" });
+  const form = html("form", {}, sentence);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    sentence.blur(); // which also commits a syllable that is still being composed
+    given = sentence.value;
+    if (given.trim()) context.onAsk({ text: sentence.value, target: "", carried: true });
+  });
+  const limits = html("p", { class: "hs-about" });
+  const keys = html("dialog", { class: "hs-keys" });
+  keys.addEventListener("click", () => keys.close());
+  const invitation = html("dialog", { class: "hs-keys hs-invitation" });
+  invitation.addEventListener("click", () => invitation.close());
+  const { previous, next, own_sentences, full_screen, leave: leaving } = buttons;
+  const hasModel = context.can?.({ carried: true }) ?? true;
+  const middle = hasModel ? [form, own_sentences] : [limits];
+  const ends = [buttons.invite, full_screen, buttons.keys, ...(hasModel ? [leaving] : [])];
+  const element = html("nav", { class: "hs-presenter" }, previous, steps, next, ...middle, ...ends);
+  element.append(keys, invitation);
+
+  const goTo = (/** @type {number} */ place) => context.onAsk({ step: route[place][0] });
+  /** @type {Element} */ let stage;
+  const revealing = createReveal(() => stage);
+
+  /** @param {number} by */
+  function turn(by, skipsStages = false) {
+    if (reveals && !skipsStages && !turning && revealing.turn(by)) return;
+    turning = route[route.findIndex(([number]) => number === step) + by] ? by : turning;
+    context.onAsk({ command: "turn", by });
+  }
+
+  const toggleAlone = () => stage.classList.toggle("hs-alone");
+
+  function leave() {
+    if (hasModel) context.onAsk({ step: null });
+  }
+
+  /** A clicker's start button sends Esc and F5 in turn, so F5 must undo what Esc did. */
+  function onEscape() {
+    if (hasStartButton && document.fullscreenElement) return toggleFullScreen();
+    if (!hasModel) return;
+    const address = location.search;
+    leave();
+    /** @param {KeyboardEvent} event */
+    const resume = (event) => {
+      if (event.key !== "F5") return;
+      event.preventDefault();
+      context.onAsk({ command: "visit", address });
+    };
+    setTimeout(() => addEventListener("keydown", resume, { once: true, capture: true }));
+  }
+
+  function toggleKeys() {
+    if (keys.open) keys.close();
+    else keys.showModal();
+  }
+
+  function toggleInvitation() {
+    if (invitation.open || !context.invitation) return invitation.close();
+    const { address, code } = context.invitation;
+    invitation.ariaLabel = context.text.invite;
+    invitation.replaceChildren(html("img", { src: code, alt: "" }), html("p", {}, address));
+    invitation.showModal();
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const typingIn = /** @type {HTMLInputElement?} */ (document.activeElement?.closest(TYPING));
+    /** @type {Record<string, (() => void) | undefined>} */
+    const actions = typingIn
+      ? { Escape: () => typingIn.blur() }
+      : {
+          "?": toggleKeys,
+          "/": () => sentence.focus(),
+          KeyF: toggleFullScreen,
+          KeyP: toggleAlone,
+          KeyB: toggleAlone, // a clicker's button for a blank screen sends one of these two
+          Period: toggleAlone,
+          KeyQ: toggleInvitation,
+          KeyA: () =>
+            /** @type {HTMLElement?} */ (document.querySelector(".hs-hidden summary"))?.click(),
+          Home: () => goTo(0),
+          End: () => goTo(route.length - 1),
+          Escape: keys.open || invitation.open ? undefined : onEscape,
+        };
+    hasStartButton ||= event.key === "F5";
+    actions.F5 = () => document.fullscreenElement || toggleFullScreen();
+    // Arrows are left to a box that is being typed in, and with Shift to the explorer.
+    const isTaken = event.key.startsWith("Arrow") && (event.shiftKey || typingIn?.value);
+    const by = isTaken ? 0 : PAGING[event.key];
+    // Letters go by their place on the keyboard, which a Korean layout does not change.
+    const action = by
+      ? () => turn(by, event.shiftKey)
+      : (actions[event.key] ?? actions[event.code]);
+    if (!action) return;
+    event.preventDefault();
+    event.stopPropagation();
+    action();
+  }
+
+  // A box that has been filled in hands the arrows back to the clicker.
+  const onEnter = (/** @type {KeyboardEvent} */ { key, target }) =>
+    key === "Enter" && target instanceof HTMLInputElement && target.blur();
+  addEventListener("keyup", onEnter);
+  // While capturing, so that no control that has the focus can keep these keys to itself.
+  addEventListener("keydown", onKey, true);
+  if (!context.can && navigator.userActivation?.isActive) toggleFullScreen();
+
+  return {
+    element,
+    draw(panel) {
+      const { text } = context;
+      stage = /** @type {Element} */ (element.parentElement);
+      const isNew = panel.step !== step;
+      ({ route, step, reveal: reveals } = panel);
+      if (isNew || !reveals) revealing.show(reveals && turning >= 0 ? 1 : Infinity);
+      else revealing.keep();
+      turning = 0;
+      const shown = route.findIndex(([number]) => number === step);
+      for (const [name, each] of Object.entries(buttons)) each.textContent = text[name];
+      previous.ariaDisabled = `${shown === 0 && !reveals}`;
+      next.ariaDisabled = `${shown === route.length - 1 && !reveals}`;
+      own_sentences.hidden = !panel.carried;
+      buttons.invite.hidden = !context.invitation;
+      steps.ariaLabel = text.step;
+      steps.replaceChildren(
+        ...route.map(([, title], at) => new Option(`${at + 1} / ${route.length} · ${title}`)),
+      );
+      steps.selectedIndex = shown;
+      sentence.placeholder = sentence.ariaLabel = text.audience;
+      if (sentence.value === given) sentence.value = panel.carried ? panel.sentence : "";
+      given = panel.carried ? panel.sentence : "";
+      limits.textContent = text.standalone;
+      const lines = Object.entries(context.keys).filter(([name]) =>
+        name === "invite" ? context.invitation : hasModel || !/sentence|leave/.test(name),
+      );
+      const cells = lines.flatMap(([, line]) => line.split(" | "));
+      const listed = cells.map((cell, at) => html(at % 2 ? "dd" : "dt", {}, cell));
+      keys.ariaLabel = text.keys;
+      keys.replaceChildren(html("dl", {}, ...listed));
+    },
+    destroy() {
+      revealing.show(Infinity);
+      stage.classList.remove("hs-alone");
+      removeEventListener("keydown", onKey, true);
+      removeEventListener("keyup", onEnter);
+      if (document.fullscreenElement) toggleFullScreen();
+    },
+  };
+}
+
+function toggleFullScreen() {
+  const root = document.documentElement;
+  const change = document.fullscreenElement
+    ? document.exitFullscreen()
+    : root.requestFullscreen?.();
+  change?.catch(() => {}); // a browser may refuse, and the step fills the window all the same
+}

@@ -1,0 +1,182 @@
+/** Draws panels. A panel that was already there is updated, never rebuilt. */
+
+import { html } from "#web/base/dom.js";
+import { createExplorer } from "#web/explorer/explorer.js";
+import { createMap } from "#web/explorer/map.js";
+import { unpack } from "#web/packing.js";
+import * as bar from "#web/panels/bar.js";
+import { createChart } from "#web/panels/chart.js";
+import * as controls from "#web/panels/controls.js";
+import { createDrawn } from "#web/panels/drawn.js";
+import * as entries from "#web/panels/entries.js";
+import { createImage, createImageUpload } from "#web/panels/images.js";
+import { offered } from "#web/panels/offered.js";
+import { createPresenter } from "#web/panels/presenter.js";
+import { needed } from "#web/panels/reveal.js";
+import { createThumbnail } from "#web/panels/snapshots.js";
+import { createTable } from "#web/panels/table.js";
+import * as words from "#web/panels/words.js";
+
+/**
+ * @typedef {Record<string, any>} Changes Fields of the View, or a lecture's command.
+ * @typedef {{type: string} & Record<string, any>} Panel One of the classes in panels.py.
+ * @typedef {{element: Element, draw(panel: Panel): void, destroy?(): void}} Part
+ *
+ * @typedef {object} Host
+ * @property {(changes: Changes) => void} onAsk For what only Python can draw.
+ * @property {(changes: Changes) => void} onMove For what is already on screen.
+ * @property {(changes: Changes) => void} [onDrag] For a slider that is still held.
+ * @property {(changes: Changes) => boolean} [can] Where there is no Python: whether an ask works.
+ * @property {ReturnType<typeof import("#web/hosts/app/image_store.js").createImageStore>} [imageStore]
+ * @property {(address: string, isWanted: () => boolean) => Promise<Panel[] | null>} [pictureAt]
+ * @property {(words: string) => void} [tell] For a moment, without moving anything.
+ * @property {Map<string, string>} [refused] Why, by the ask, as JSON, that a box has sent.
+ *
+ * @typedef {object} Setting
+ * @property {string} language
+ * @property {Record<string, string>} text
+ * @property {Record<string, string>} keys
+ * @property {Record<string, string>} roleColours
+ * @property {Record<"light" | "dark", string[]>} weightColours
+ * @property {import("./presenter.js").Invitation?} [invitation] Where a class is being served.
+ *
+ * @typedef {Setting & {above: Panel[], panels: (Panel | Uint8Array)[]}} Screen
+ *
+ * @typedef {object} Shared
+ * @property {any} Plotly
+ * @property {boolean} [isStill] On a sheet, which is drawn once.
+ * @property {Set<(next?: Changes) => void>} drafts Each sends what is typed in its box.
+ * @property {(parent: Element, own?: Partial<Context>) => {draw(panels: Panel[]): void}} childrenOf
+ * @property {(panels: Panel[]) => void} [fillMenu] The popover that was last opened.
+ * @property {(panels: Panel[]) => void} [fillDialog]
+ * @property {(layer: Changes) => void} [fillLayer] The explorer, with the weights that it asked for.
+ * @property {(typed: Changes) => void} [giveBack] To a form that was emptied, and then refused.
+ * @property {string[] | null} [controls] The fields of the View that this step has controls for.
+ * @property {Map<string, string>} unsent What was typed in a form that has left the page.
+ *
+ * @typedef {Host & Setting & Shared} Context
+ */
+
+/** @type {Record<string, any>} Each kind of panel has its `createKind(context, panel)`. */
+const MAKERS = { ...words, ...controls, ...entries, ...bar, createChart, createTable, createGroup };
+Object.assign(MAKERS, { createDrawn, createExplorer, createMap, createPresenter });
+Object.assign(MAKERS, { createImage, createImageUpload, createThumbnail });
+
+const PICTURES = ".hs-chart, .hs-explorer, .hs-table";
+
+/** @param {Host} host */
+export function createRenderer(host) {
+  const element = html("div", { class: "hs-stage" });
+  /** @param {Changes} [next] */
+  const sendDrafts = (next) => context.drafts.forEach((send) => void send(next));
+  const context = /** @type {Context} */ ({
+    ...host,
+    Plotly: /** @type {any} */ (window).Plotly,
+    drafts: new Set(),
+    unsent: new Map(),
+    childrenOf(parent, own) {
+      return createChildren(own ? Object.assign(Object.create(this), own) : this, parent);
+    },
+    onAsk(changes) {
+      sendDrafts(changes); // they were typed first
+      host.onAsk(changes);
+    },
+  });
+  const children = createChildren(context, element);
+
+  // The second half of a double click would land on whatever the first has put in its place.
+  let isSpent = false;
+  /** @param {MouseEvent} event */
+  function countOnce(event) {
+    const target = /** @type {Element} */ (event.target);
+    if (event.detail < 2) isSpent = target.closest("[data-once]") !== null;
+    if (event.detail < 2 || !isSpent) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  element.addEventListener("click", countOnce, true);
+
+  /** @param {string} type */
+  function tellPictures(type) {
+    for (const each of element.querySelectorAll(PICTURES)) each.dispatchEvent(new Event(type));
+  }
+  // A change of theme fires no event, but it does run the style sheet's transition on `color`.
+  element.ontransitionend = ({ target }) => target === element && tellPictures("hs-theme");
+
+  return {
+    element,
+    sendDrafts,
+    context,
+    /** @param {Screen} screen */
+    draw({ above, panels: packed, ...setting }) {
+      Object.assign(context, setting);
+      const panels = [...above, ...packed].flatMap(unpacked);
+      const page = document.documentElement;
+      // Even setting it to the same value would restyle every element.
+      if (page.lang !== context.language) page.lang = context.language;
+      for (const [role, colour] of Object.entries(context.roleColours)) {
+        element.style.setProperty(`--${role}`, colour);
+      }
+      const presenter = panels.find((panel) => panel.type === "Presenter");
+      element.classList.toggle("hs-presenting", Boolean(presenter));
+      context.controls = presenter?.controls;
+      element.classList.toggle("hs-staged", Boolean(context.controls));
+      children.draw(panels);
+      // Only now that all the words are in place is it known how much room the pictures have.
+      tellPictures("hs-placed");
+    },
+  };
+}
+
+/** @param {Context} context @returns {Part} */
+function createGroup(context) {
+  const element = html("div");
+  const children = createChildren(context, element);
+  return {
+    element,
+    draw({ style, label, columns, children: panels }) {
+      element.className = `hs-${style}`;
+      element.role = label ? "group" : null;
+      element.ariaLabel = label || null;
+      element.style.setProperty("--columns", columns);
+      const fields = style === "controls" && context.controls;
+      children.draw(fields ? needed(panels, fields) : panels);
+    },
+    destroy: () => children.draw([]),
+  };
+}
+
+/** Panels are matched by their kind, so a control keeps its focus and a chart never blinks.
+ * @param {Context} context @param {Element} parent */
+function createChildren(context, parent) {
+  /** @type {Map<string, Part>} */ let parts = new Map();
+  return {
+    /** @param {Panel[]} all */
+    draw(all) {
+      const [before, panels] = [parts, context.can ? offered(all, context.can) : all];
+      parts = new Map();
+      for (const panel of panels) {
+        // A picture's buttons are named once, so another language gets a new picture.
+        const language = /Chart|Explorer/.test(panel.type) && context.language;
+        let key = [panel.type, panel.style, panel.type !== "Drawn" && panel.name, language].join();
+        while (parts.has(key)) key += "+";
+        parts.set(key, before.get(key) ?? MAKERS[`create${panel.type}`](context, panel));
+        before.delete(key);
+      }
+      for (const unused of before.values()) {
+        unused.destroy?.();
+        unused.element.remove();
+      }
+      const focused = /** @type {HTMLElement?} */ (document.activeElement);
+      [...parts.values()].forEach((part, index) => {
+        const there = parent.children[index] ?? null;
+        if (there !== part.element) parent.insertBefore(part.element, there);
+        part.draw(panels[index]);
+      });
+      if (focused !== document.activeElement) focused?.focus(); // moving an element blurs it
+    },
+  };
+}
+
+/** @param {Panel | Uint8Array} each @returns {Panel | Panel[]} */
+const unpacked = (each) => (each instanceof Uint8Array ? unpack(each) : each);

@@ -1,0 +1,70 @@
+/** What a lecture's step shows of its picture: which controls, and how many of its stages. */
+
+/** @import {Panel} from "./renderer.js" */
+
+/** @type {Record<string, number>} Some clickers send the first two keys, and some the arrows. */
+export const PAGING = { PageUp: -1, PageDown: 1, ArrowLeft: -1, ArrowRight: 1 };
+
+/** A control is about the last field that it changes. @param {Panel} panel @returns {string | undefined} */
+function subjectOf({ name, changes, first, options, children }) {
+  const own = name || Object.keys(changes ?? first ?? {}).at(-1);
+  return own ?? (options ?? children)?.map(subjectOf).findLast(Boolean);
+}
+
+/** Of a row of controls, those for these fields of the View. @param {Panel[]} row @param {string[]} fields */
+export function needed(row, fields) {
+  const isWanted = (/** @type {Panel} */ each) => fields.includes(subjectOf(each) ?? "");
+  // A label, and a button that can do nothing at the moment, go with their neighbours.
+  const isMute = (/** @type {Panel} */ each) => !subjectOf(each);
+  const besides = (/** @type {number} */ at) => [row[at - 1], row[at + 1]].filter(Boolean);
+  return row.filter((each, at) => (isMute(each) ? besides(at).some(isWanted) : isWanted(each)));
+}
+
+/** Hides what was drawn after that pause of a Board. The layout stays as it will be.
+ * @param {{data: any[], layout: any}} figure @param {Record<string, number>} pause */
+export function withhold({ data, layout }, pause) {
+  data.splice(pause.data);
+  for (const name of ["annotations", "shapes"]) layout[name].splice(pause[name]);
+  for (const [name, axis] of Object.entries(layout)) {
+    if (/^[xy]axis/.test(name) && +name.slice(5) > pause.blocks) axis.visible = false;
+  }
+}
+
+/** The stages are a chart's pauses, or else the columns, or else what its own buttons go through.
+ * @param {() => Element} root */
+export function createReveal(root) {
+  let shown = Infinity;
+  const all = (/** @type {string} */ selector) =>
+    /** @type {HTMLElement[]} */ ([...root().querySelectorAll(selector)]);
+  const columns = () => all(".hs-columns > :is(.hs-column, .hs-aside):has(.hs-chart)");
+  const count = () =>
+    all("[data-turns]").length ? 1 : +(all("[data-stages]")[0]?.dataset.stages ?? columns().length);
+
+  /** @param {number} stage From 1. */
+  function show(stage) {
+    shown = stage;
+    const isPartial = shown < count();
+    root().classList.toggle("hs-revealing", isPartial);
+    for (const [at, each] of all(".hs-columns > *").entries()) {
+      each.classList.toggle("hs-later", isPartial && columns().indexOf(each) >= shown && at > 0);
+    }
+    for (const chart of all("[data-stages]")) {
+      chart.dataset.shown = `${shown}`;
+      chart.dispatchEvent(new Event("hs-staged"));
+    }
+  }
+
+  return {
+    show,
+    keep: () => show(shown),
+    /** False if there is no stage that way. @param {number} by */
+    turn(by) {
+      const [button] = all(`[data-turns="${by}"][aria-disabled="false"]`);
+      const wanted = Math.min(shown, count()) + by;
+      if (button) button.click();
+      else if (wanted >= 1 && wanted <= count()) show(wanted);
+      else return false;
+      return true;
+    },
+  };
+}
