@@ -1,6 +1,1 @@
 """The Transformer of "Attention Is All You Need" (Vaswani et al., 2017), from text to Trace."""
-
-if __name__ == "model":
-    import headscope.aliases
-
-    headscope.aliases.install()

@@ -83,15 +83,6 @@ class Config:
         asking = (self.encoder, self.decoder, self.encoder and self.decoder)
         return {kind: stack for kind, stack in zip(KINDS, asking, strict=True) if stack}
 
-    # Shorthands, which programs written for release 0.1 use too.
-    encoder_layers = property(lambda self: self.encoder.layers if self.encoder else 0)
-    decoder_layers = property(lambda self: self.decoder.layers if self.decoder else 0)
-    heads = property(lambda self: (self.encoder or self.decoder).heads)
-    d_ff = property(lambda self: (self.encoder or self.decoder).d_ff)
-    d_k = head_width = property(lambda self: (self.encoder or self.decoder).d_k)
-    decoder_heads = property(lambda self: self.decoder and self.decoder.heads)
-    decoder_d_ff = property(lambda self: self.decoder and self.decoder.d_ff)
-
 
 def side_of(kind: Kind) -> Side:
     """Where this kind's queries come from."""

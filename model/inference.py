@@ -49,7 +49,6 @@ class Translator(TextModel):
         forced: Sequence[int] = (),
         sampling: Sampling | None = None,
         tokens: int | None = None,
-        guess: Sequence[int] = (),  # has no effect
     ) -> Trace:
         source = interventions.reordered(self.read(text, task))
         call = Call(text, target or "", task, (*forced,), sampling, tokens)

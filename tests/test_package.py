@@ -4,8 +4,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import headscope
 
 HEAVY = "{'torch', 'streamlit', 'cachetools'}"
@@ -80,14 +78,6 @@ print({HEAVY} & sys.modules.keys())"""
 def test_the_server_can_listen_before_torch_is_imported():
     script = "import sys, app, headscope.cli, headscope.viz.shell.launch"
     assert python("-c", f"{script}; print('torch' in sys.modules)") == "False"
-
-
-@pytest.mark.parametrize(
-    "names", ["model.trace, headscope.model.trace", "headscope.model.trace, model.trace"]
-)
-def test_in_a_checkout_both_names_give_one_module(names):
-    script = f"import {names}; print(model.trace is headscope.model.trace, model.trace.__name__)"
-    assert python("-c", script) == "True headscope.model.trace"
 
 
 def test_the_module_runs_as_the_command_and_knows_its_version():

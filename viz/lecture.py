@@ -12,7 +12,6 @@ from headscope.model.files import decode_lines
 from headscope.model.safe_toml import parse_toml
 from headscope.viz.images import EMBEDDED, MOST_IMAGE_BYTES, Finder, Image, unembedded
 from headscope.viz.text.formulas import math_tree
-from headscope.viz.text.markdown import has_marks
 from headscope.viz.view import LONGEST_IN_A_LINK, PRESENTING, View, defaults
 
 FORMAT = 2
@@ -26,21 +25,6 @@ _NOT_A_STEPS_OWN = (*PRESENTING, "language")
 
 # What a step of format 2 means by leaving these out. A Step's own defaults are those of format 1.
 _UNSAID_IN_2 = {"markdown": True, "view": None}
-# All that a reader of format 1 knows: a step's fields, its View's, and the names of pictures.
-_STEP_IN_1 = {"title", "core", "note", "formula", "try", "answer", "view"}
-_PICTURES_IN_1 = {
-    "page": "overview attention positions inside decoding experiments heads",
-    "overview": "map tokens gpt bert",
-    "picture": "table waves similarity sum formula",
-    "part": "projections cell heads rest feed_forward drift whiteboard",
-    "decoding": "steps beams training",
-    "experiment": "heads positions order mask scaling untrained compare",
-}
-_VIEW_IN_1 = {
-    *"text target model task kind layer head query key words measure side dimensions".split(),
-    *"length width base numbers masked beams second off no_encoder_positions".split(),
-    *"no_decoder_positions no_mask other_scaling shuffle untrained prefix".split(),
-}
 
 Title = Annotated[str, Field(max_length=LONGEST_TITLE)]
 Prose = Annotated[str, Field(max_length=LONGEST_NOTE)]
@@ -101,20 +85,6 @@ class Step(BaseModel):
         withheld = self.withheld or bool(self.answer and hides_caption)
         return self.model_copy(update={"answer": "", "withheld": withheld})
 
-    def fits_format_1(self) -> bool:
-        """Markdown that changes nothing does not count."""
-        if self.markdown and any(map(has_marks, (self.note, self.to_try, self.answer))):
-            return False
-        stored = self.document()
-        return (
-            self.view is not None
-            and stored.keys() <= _STEP_IN_1 | {"markdown"}
-            and all(
-                name in _VIEW_IN_1 or value in _PICTURES_IN_1.get(name, "").split()
-                for name, value in stored["view"].items()
-            )
-        )
-
 
 class Lecture(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -144,23 +114,21 @@ class Lecture(BaseModel):
         return {"title": self.title, "step": [step.document() for step in self.steps]}
 
     def to_toml(self) -> str:
-        """As a file: in the oldest format that shows the same, and with its images."""
-        is_old = all(step.fits_format_1() for step in self.steps)
+        """As a file, which holds its images."""
+        if not self.images:
+            return self.stored()
         # As literal strings, which tomllib reads in one go.
         images = "".join(f"'{image.name}' = '{image.embedded()}'\n" for image in self.images)
-        return self._written(1 if is_old else FORMAT) + f"\n[images]\n{images}" * bool(images)
+        return f"{self.stored()}\n[images]\n{images}"
 
     def stored(self) -> str:
-        """As the browser keeps it: no images, and a step stays Markdown before it has any."""
-        is_old = all(not step.markdown and step.fits_format_1() for step in self.steps)
-        return self._written(1 if is_old else FORMAT)
-
-    def _written(self, version: int) -> str:
+        """As the browser keeps it, with only the names of its images."""
         # Each step by itself, or short ones would be written as a list of inline tables.
-        parts = [tomli_w.dumps({"format": version, "title": self.title})]
+        parts = [tomli_w.dumps({"format": FORMAT, "title": self.title})]
         for step in (each.document() for each in self.steps):
-            view, is_plain = step.pop("view"), not step.pop("markdown", False)
-            step |= {"markdown": False} if is_plain and version > 1 else {}
+            view = step.pop("view")
+            if not step.pop("markdown", False):
+                step["markdown"] = False  # in a file, Markdown is the default
             picture = f"\n[step.view]\n{tomli_w.dumps(view)}" if view else ""
             parts.append(f"[[step]]\n{tomli_w.dumps(step)}{picture}")
         return "\n".join(parts)

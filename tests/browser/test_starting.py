@@ -44,7 +44,7 @@ def test_the_wheel_is_whole_and_offers_a_named_folder_beside_a_damaged_one(
     # The checkout is taken off the path, so that nothing missing from the wheel is found there.
     start = f"""import os, sys
 os.chdir({str(own)!r})
-sys.path = [each for each in sys.path if not os.path.exists(f"{{each}}/headscope/aliases.py")]
+sys.path = [each for each in sys.path if not os.path.exists(f"{{each}}/headscope/cli.py")]
 sys.path.append({str(site)!r})
 import headscope
 """

@@ -45,7 +45,7 @@ def test_turned_pairs_give_the_scores_of_tokens_that_have_really_moved(show, tin
     fields = {"model": tiny_llama.name, "text": TEXT, "tokens": 1, "layer": 1, "head": 3}
     scenes = [show(**fields, page="positions", query=5, key=key).scene for key in range(5)]
     trace = scenes[0].trace
-    width = trace.config.d_k
+    width = (trace.config.encoder or trace.config.decoder).d_k
     products = np.array(
         [
             [[q @ k for _, q, k in shown_pairs(scene.place, pair)] for pair in range(width // 2)]

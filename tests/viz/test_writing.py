@@ -4,7 +4,6 @@ import base64
 import io
 import json
 import tomllib
-from pathlib import Path
 from unicodedata import normalize
 
 import pytest
@@ -97,23 +96,23 @@ def test_leaving_things_out_means_something_else_in_each_format():
 
 
 @pytest.mark.parametrize(
-    ("asks", "version"),
+    "asks",
     [
-        ([edit("write", id=0, answer="*c*")], 1),
-        ([edit("add", title="A", note="plain words,\non two lines")], 1),
-        ([edit("add", title="A", note="*marked*")], 2),
-        ([edit("add_slide")], 2),
-        ([edit("add_slide"), edit("remove", id=1)], 1),
-        ([{"lecture": "attention"}, edit("copy")], 2),
+        [edit("write", id=0, answer="*c*")],
+        [edit("add", title="A", note="plain words,\non two lines")],
+        [edit("add", title="A", note="*marked*")],
+        [edit("add_slide")],
+        [edit("add_slide"), edit("remove", id=1)],
+        [{"lecture": "attention"}, edit("copy")],
     ],
 )
-def test_a_step_of_format_1_stays_plain_and_keeps_its_picture(asks, version):
+def test_a_step_of_format_1_stays_plain_and_keeps_its_picture(asks):
     view = {} if asks[0].get("does") == "add" else LIST
     stored = answer(*asks, {"page": "lecture"}, own=OLD, view=view)[1]["own"]["text"]
     file = read_stored(stored, "a").to_toml()
     first = read_lecture(file.encode(), "a").steps[0]
     assert (first.note, first.markdown, first.view) == ("**a** $b$", False, View())
-    assert tomllib.loads(file)["format"] == version
+    assert tomllib.loads(file)["format"] == 2
 
 
 def test_a_new_step_is_markdown_even_before_it_has_any():
@@ -124,6 +123,8 @@ def test_a_new_step_is_markdown_even_before_it_has_any():
 @pytest.mark.parametrize(
     "step",
     [
+        Step(),
+        Step(markdown=True),
         Step(reveal=True),
         Step(controls=()),
         Step(view=None),
@@ -132,17 +133,10 @@ def test_a_new_step_is_markdown_even_before_it_has_any():
         Step(view=View(decoding="lens")),
     ],
 )
-def test_what_the_release_could_not_read_is_written_as_format_2(step):
+def test_a_step_is_written_in_format_2_and_read_back(step):
     file = Lecture(step=[step]).to_toml()
     assert tomllib.loads(file)["format"] == 2
     assert read_lecture(file.encode(), "a").steps == (step,)
-
-
-def test_every_released_link_is_still_a_step_of_format_1():
-    file = Path(__file__).parents[1] / "released/links.json"
-    for old in json.loads(file.read_text(encoding="utf-8")):
-        view = View().changed(dict(x.split("=") for x in old["link"].split("&") if x))[0]
-        assert Step(view=view).fits_format_1(), old["link"]
 
 
 @pytest.mark.parametrize("data", [picture(), picture("JPEG"), picture("GIF"), SVG], ids=len)

@@ -210,7 +210,7 @@ def test_gpt_continues_the_days_and_has_no_favourite_place_for_the_cat(big):
     assert trace.translation == "Thursday, Friday, Saturday"
     assert max(first_choices(big("sampling")).values()) < 0.1
     config = trace.config
-    assert (config.decoder.layers, config.heads, config.decoder.d_k) == (12, 12, 64)
+    assert (config.decoder.layers, config.decoder.heads, config.decoder.d_k) == (12, 12, 64)
     assert (config.max_positions, config.design.pre_norm) == (1024, True)
 
 

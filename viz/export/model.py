@@ -70,7 +70,7 @@ def packed_model(translator: "TextModel") -> bytes:
             "longest_trained": translator.longest_trained,
             "pieces": pieces,
             "scores": list(map(_scores(tokenizer).get, pieces)),
-            "writable": _writable(arrays, config.decoder_layers, config.start_id),
+            "writable": _writable(arrays, config.stacks["decoder"].layers, config.start_id),
             "tensors": [_tensor(name, array) for name, array in arrays.items()],
         }
     )

@@ -36,8 +36,9 @@ class Strings:
         )
 
     def shape(self, config: Config) -> str:
-        layers = " + ".join(f"{each.layers}" for each in (config.encoder, config.decoder) if each)
-        return self("picker.shape", layers=layers, heads=config.heads, d_model=config.d_model)
+        stacks = [each for each in (config.encoder, config.decoder) if each]
+        layers = " + ".join(f"{each.layers}" for each in stacks)
+        return self("picker.shape", layers=layers, heads=stacks[0].heads, d_model=config.d_model)
 
     def refusal(self, error: InputError) -> str:
         """The page's own wording where it has one, or else the command line's."""

@@ -43,17 +43,6 @@ def markdown_tree(text: str) -> list[Any]:
     return path[0]
 
 
-def has_marks(text: str) -> bool:
-    """Whether it would look different as plain text."""
-    paragraphs = markdown_tree(text)[2:]
-    parts = [["\n" if x == ["br", {}] else x for x in each[2:]] for each in paragraphs]
-    if any(each[0] != "p" for each in paragraphs):
-        return True
-    if not all(isinstance(part, str) for each in parts for part in each):
-        return True
-    return " ".join(map("".join, parts)).split() != text.split()
-
-
 def _opened(token: Token) -> list[Any]:
     """A step's title is the page's own heading. The parser's attributes hold none of the text."""
     tag = "h3" if token.type == "heading_open" else token.tag
