@@ -22,11 +22,11 @@ def options(monkeypatch):
 
 
 def knock(headers, client="127.0.0.1"):
-    """The standings that Streamlit is told, or the code with which the socket is closed."""
+    """The roles that Streamlit is told, or the code with which the socket is closed."""
     outcome = []
 
     async def streamlit(scope, *_):
-        outcome.extend(v.decode() for n, v in scope["headers"] if n == b"headscope-standing")
+        outcome.extend(v.decode() for n, v in scope["headers"] if n == b"headscope-role")
 
     async def send(message):
         outcome.append(message["code"])
@@ -40,12 +40,12 @@ def knock(headers, client="127.0.0.1"):
 
 
 @pytest.mark.parametrize(
-    ("headers", "standing"),
+    ("headers", "role"),
     [
         (LOCAL, "owner"),
         ({"host": "[::1]:8501", "origin": "http://[::1]:8501"}, "owner"),
         (PUBLIC, "visitor"),
-        (PUBLIC | {"headscope-standing": "owner"}, "visitor"),
+        (PUBLIC | {"headscope-role": "owner"}, "visitor"),
         (PUBLIC | {"cookie": f"{audience.KEY_COOKIE}=비밀"}, "visitor"),
         (PUBLIC | KEY, "presenter"),
         ({"host": "localhost:8501"}, "visitor"),
@@ -55,8 +55,8 @@ def knock(headers, client="127.0.0.1"):
         ),
     ],
 )
-def test_only_this_computers_own_browser_is_the_owner(options, headers, standing):
-    assert knock(headers) == standing
+def test_only_this_computers_own_browser_is_the_owner(options, headers, role):
+    assert knock(headers) == role
 
 
 def test_another_computer_is_not_the_owner_whatever_it_says(options):

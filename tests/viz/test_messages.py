@@ -114,7 +114,7 @@ def test_in_a_crowd_a_new_sentence_opens_at_the_usual_head_and_keeps_it(monkeypa
     usual = sum(alignment_scores(en_de.model, en_de.run(text)) for text in FIXED_SENTENCES["en"])
     layer, head = divmod(usual.argmax(), usual.shape[1])
     monkeypatch.setattr(queueing, "_CROWD", 0)
-    visitor, text = queueing.Caller(False, False), "The hall is full of students."
+    visitor, text = queueing.Caller("visitor"), "The hall is full of students."
     assert opened(text, visitor) == ((layer + 1, head + 1), True)
     assert opened(text, queueing.Caller()) == ((None, None), False)  # the presenter has the star
     assert opened(text, visitor) == ((None, None), False)  # which now costs nothing

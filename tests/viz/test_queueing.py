@@ -32,7 +32,7 @@ class Person:
                 settled.set()
 
         def ask():
-            with attending(Caller(False, goes_first, since, tell)):
+            with attending(Caller("presenter" if goes_first else "visitor", since, tell)):
                 return work()
 
         self.reply = ThreadPoolExecutor(1).submit(ask)
@@ -49,7 +49,7 @@ def occupied(lane):
     started, release = threading.Event(), threading.Event()
 
     def hold():
-        with attending(Caller(False, False)):
+        with attending(Caller("visitor")):
             lane.run(lambda: started.set() or release.wait(30))
 
     threading.Thread(target=hold).start()

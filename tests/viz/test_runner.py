@@ -10,8 +10,6 @@ from headscope.viz.server.queueing import Caller, attending
 from headscope.viz.shell.messages import RUNNER, Message
 from headscope.viz.shell.screen import reply_to
 
-VISITOR = {"is_owner": False, "goes_first": False}
-
 
 @pytest.mark.parametrize(
     ("group", "files", "expected"),
@@ -52,17 +50,17 @@ def test_endless_seeds_keep_few_models_in_memory(monkeypatch, tiny):
 def test_only_the_owners_link_may_name_a_downloaded_model(t5):
     assert RUNNER.may_open(t5.name)
     assert not any(map(RUNNER.may_open, ["not/downloaded", ".", "checkpoints/ko-en", "\0"]))
-    with attending(Caller(**VISITOR)):
+    with attending(Caller("visitor")):
         assert not RUNNER.may_open(t5.name)
         assert RUNNER.may_open("ko-en")
 
 
 def test_nothing_in_a_message_makes_a_visitor_the_owner(monkeypatch, tiny):
     monkeypatch.setattr(RUNNER, "offered", RUNNER.offered.copy())
-    claims = {"is_owner": True, "goes_first": True, "standing": "owner"}
+    claims = {"role": "owner", "goes_first": True}
     ask = {"command": "pick", "name": tiny.name, "agreed": True, **claims}
     message = Message(asks=[(1, ask)], stale=False, **claims)
-    assert b"Whoever runs this server" in reply_to(message, "en", print, Caller(**VISITOR))
+    assert b"Whoever runs this server" in reply_to(message, "en", print, Caller("visitor"))
     assert tiny.name not in RUNNER.offered
     reply_to(message, "en", print, Caller())
     assert tiny.name in RUNNER.offered
@@ -71,4 +69,4 @@ def test_nothing_in_a_message_makes_a_visitor_the_owner(monkeypatch, tiny):
 def test_a_page_that_was_drawn_for_the_owner_is_not_a_visitors():
     message, offer = Message(asks=[(1, {"text": "The ticket costs 34700 euros."})]), b"Try t5"
     assert offer in reply_to(message, "en", print, Caller())
-    assert offer not in reply_to(message, "en", print, Caller(**VISITOR))
+    assert offer not in reply_to(message, "en", print, Caller("visitor"))

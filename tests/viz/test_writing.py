@@ -26,7 +26,7 @@ from headscope.viz.view import View
 OLD = "format = 1\n[[step]]\nnote = '**a** $b$'\n"
 SVG = b'<?xml version="1.0"?>\n<!-- a < b -->\n<svg xmlns="http://www.w3.org/2000/svg"/>'
 LIST = {"page": "lecture", "lecture": "own"}
-VISITOR = Caller(is_owner=False, goes_first=False)
+VISITOR = Caller("visitor")
 
 
 def picture(kind="PNG", size=(3, 2)):

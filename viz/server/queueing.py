@@ -21,6 +21,7 @@ from typing import TypeVar
 import torch
 
 from headscope.viz.server import presenter_priority
+from headscope.viz.server.role import Role, has_key
 
 Result = TypeVar("Result")
 _BETWEEN_LOOKS = 1.0  # seconds, roughly; one who waits then looks if the reply is still wanted
@@ -32,13 +33,16 @@ _lock = threading.Lock()
 class Caller:
     """Whoever a reply is for. Outside any request, that is the program itself."""
 
-    is_owner: bool = True
-    goes_first: bool = True
+    role: Role = "owner"
     since: float = field(default_factory=time.monotonic)
     # Is told how many are ahead, and None before each job. It raises to drop the work.
     tell: Callable[[int | None], object] = lambda _: None
     lane: "Lane | None" = None  # that it waits or sits in
     jobs: int = 0  # in this turn
+
+    @property
+    def goes_first(self) -> bool:
+        return has_key(self.role)
 
     def wait_for(self, event: threading.Event, behind: "Caller") -> None:
         while not event.is_set():
@@ -56,11 +60,6 @@ _caller: ContextVar[Caller | None] = ContextVar("caller", default=None)
 
 def current() -> Caller:
     return _caller.get() or Caller()
-
-
-def is_owner() -> bool:
-    """Whether the reply in hand is for the person who runs this server: see audience.py."""
-    return current().is_owner
 
 
 @contextmanager

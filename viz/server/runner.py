@@ -18,6 +18,7 @@ from headscope.model.loading import load
 from headscope.model.loading.families import MOST_BYTES, describe, memory_needed
 from headscope.model.text_model import TextModel
 from headscope.model.trace import Floats, Search, Trace, size_in_bytes
+from headscope.viz.pages.downloads import SUGGESTED
 from headscope.viz.pages.local_runner import LocalRunner, Result
 from headscope.viz.pages.runner import Progress, Request, Roles
 from headscope.viz.server import memory, queueing
@@ -59,10 +60,13 @@ class SharedRunner(LocalRunner):
         self._rooms: dict[str, WaitingRoom] = defaultdict(WaitingRoom)
 
     def may_open(self, name: str) -> bool:
-        return super().may_open(name) if queueing.is_owner() else name in (AUTO, *self.offered)
+        return self.may_choose(name) and super().may_open(name)
 
     def may_choose(self, name: str) -> bool:
-        return queueing.is_owner() or self.may_open(name)
+        role = queueing.current().role
+        if role == "owner" or name in (AUTO, *self.offered):
+            return True
+        return role == "local" and name in SUGGESTED and not local_folder(name)
 
     @cached(_models, lambda _, name, untrained=None: (name, untrained), condition=_loading)
     def loaded(self, name: str, untrained: int | None = None) -> TextModel:

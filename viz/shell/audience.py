@@ -3,14 +3,12 @@
 import ipaddress
 import os
 import secrets
-from typing import Literal
 from urllib.parse import urlsplit
 
 from starlette.requests import HTTPConnection
 from streamlit import get_option
 
-# The presenter's work goes first. So does the owner's, who may also download and open folders.
-Standing = Literal["owner", "presenter", "visitor"]
+from headscope.viz.server.role import Role
 
 PUBLIC_URL_VARIABLE = "HEADSCOPE_PUBLIC_URL"
 KEY_VARIABLE = "HEADSCOPE_PRESENTER_KEY"
@@ -18,7 +16,7 @@ KEY_COOKIE = "headscope_presenter"
 _PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connecting-ip")
 
 
-def standing_of(request: HTTPConnection) -> Standing:
+def role_of(request: HTTPConnection) -> Role:
     """A tunnel can make any request look direct, so a server for others also wants its key."""
     has_key = is_key(request.cookies.get(KEY_COOKIE, ""))
     if _is_direct(request) and (has_key or not serves_others()):

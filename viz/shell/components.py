@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlencode
 
 import streamlit as st
 
+from headscope.viz.server.role import Role
 from headscope.viz.shell.audience import base_path, host_name, is_loopback, public_url
-from headscope.viz.shell.connection_gate import STANDING_HEADER
+from headscope.viz.shell.connection_gate import ROLE_HEADER
 from headscope.viz.text import Strings, strings
 
 _PATIENCE = 0.4  # seconds before a progress bar is worth showing
@@ -41,8 +42,7 @@ def exchange() -> None:
 
     language = "ko" if (st.context.locale or "").lower().startswith("ko") else "en"
     headers = st.context.headers
-    standing = headers.get(STANDING_HEADER, "visitor")
-    caller = Caller(standing == "owner", standing != "visitor", since)
+    caller = Caller(cast("Role", headers.get(ROLE_HEADER, "visitor")), since)
     say = strings(message.view.language or language)
     caller.tell = _waiting(bar, say, lambda: caller.since)
     reply = screen.reply_to(message, language, progress, caller, _address(headers.get("origin")))

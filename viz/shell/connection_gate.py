@@ -13,9 +13,10 @@ from starlette.websockets import WebSocketClose
 from streamlit import get_option
 
 from headscope.viz.server import memory, presenter_priority
-from headscope.viz.shell.audience import host_name, is_loopback, public_url, standing_of
+from headscope.viz.server.role import has_key
+from headscope.viz.shell.audience import host_name, is_loopback, public_url, role_of
 
-STANDING_HEADER = "headscope-standing"
+ROLE_HEADER = "headscope-role"
 _MOST_VISITORS = 1000
 _VISITOR_BYTES = 300_000
 # A visitor's socket, three for the event loop that Streamlit gives a session, and one to spare
@@ -34,10 +35,10 @@ class ConnectionGate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        request, header = HTTPConnection(scope), STANDING_HEADER.encode()
-        standing = standing_of(request)
+        request, header = HTTPConnection(scope), ROLE_HEADER.encode()
+        role = role_of(request)
         theirs = [each for each in scope["headers"] if each[0] != header]
-        scope = {**scope, "headers": [*theirs, (header, standing.encode())]}
+        scope = {**scope, "headers": [*theirs, (header, role.encode())]}
         if scope["type"] == "http":
             return await self._app(scope, receive, send)
 
@@ -49,12 +50,12 @@ class ConnectionGate:
                 "If it is yours, name it with --public-url or in server.corsAllowedOrigins."
             )
             return await WebSocketClose(code=1008)(scope, receive, send)
-        if standing == "visitor" and self._inside >= self._room:
+        if not has_key(role) and self._inside >= self._room:
             _warn_once(f"The server is full with {self._room} visitors; others wait for a place.")
             return await WebSocketClose(code=1013)(scope, receive, send)
         self._inside += 1
         try:
-            paced = partial(self._in_turn, receive) if standing == "visitor" else receive
+            paced = receive if has_key(role) else partial(self._in_turn, receive)
             return await self._app(scope, paced, send)
         finally:
             self._inside -= 1

@@ -15,6 +15,7 @@ from headscope.viz.lecture import Lecture, read_stored
 from headscope.viz.lessons import lesson
 from headscope.viz.pages.scene import config_of
 from headscope.viz.server import queueing
+from headscope.viz.server.role import has_key
 from headscope.viz.server.runner import SharedRunner
 from headscope.viz.shell.served import SERVED
 from headscope.viz.text import Strings, strings
@@ -73,7 +74,7 @@ class Reply:
             return self.state.own.read(say)[0]
         whole = SERVED.lecture(say.language) if name == "class" else lesson(say.language, name)
         # From the built-in lessons too, since the one that is served may be a copy of theirs.
-        is_student = SERVED.withholds and not queueing.current().goes_first  # as the lecturer does
+        is_student = SERVED.withholds and not has_key(queueing.current().role)
         return whole.without_answers() if is_student else whole
 
     def emit(self, **event: object) -> None:

@@ -7,7 +7,7 @@ from headscope.model.errors import InputError
 from headscope.model.loading.families import describe
 from headscope.viz.pages.downloads import SUGGESTED, missing_models
 from headscope.viz.panels import Button, Entry, Form, Group, Panel, Text
-from headscope.viz.server.queueing import is_owner
+from headscope.viz.server import queueing
 from headscope.viz.server.runner import check_room
 from headscope.viz.shell import navigation
 from headscope.viz.shell.messages import RUNNER, Ask, Reply
@@ -71,7 +71,7 @@ def _list(reply: Reply, again: Ask, *first: Panel) -> list[Panel]:
         use = None if name == getattr(reply.state.view, field) else again | {"name": name}
         button = Button(say("picker.use" if use else "picker.in_use"), use, once=True)
         menu.append(Group("model", [*(Text("label", cell) for cell in cells), button]))
-    if not is_owner():
+    if queueing.current().role != "owner":
         menu.append(Text("about", say("picker.visitors")))
     else:
         other = Entry(say("picker.other"), "name", None, most=1000)
@@ -92,7 +92,9 @@ def _rows(say: Strings) -> dict[str, tuple[str, str, str]]:
             about = say.refusal(error)
         where = say("picker.bundled" if name in bundled_models() else "picker.here")
         rows[name] = name, about, where
-    for name, (layers, heads, width, size) in SUGGESTED.items() if is_owner() else ():
+    for name, (layers, heads, width, size) in SUGGESTED.items():
+        if not RUNNER.may_choose(name):
+            continue
         shape = say("picker.shape", layers=layers, heads=heads, d_model=width)
         is_here = hub.downloaded_folder(name)
         where = say("picker.here") if is_here else say("picker.to_download", size=size)

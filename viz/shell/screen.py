@@ -157,9 +157,9 @@ def _hurried(reply: Reply, scene: Scene) -> Scene:
 
 
 def _key(scene: Scene, hides_caption: bool) -> tuple[object, ...]:
-    """Only the owner is offered a stronger model to download."""
+    """The role decides whether a stronger model is offered for download."""
     is_hurried = scene.usual_alignment is not None
-    return scene.view, scene.say, scene.sketch, is_hurried, hides_caption, queueing.is_owner()
+    return scene.view, scene.say, scene.sketch, is_hurried, hides_caption, queueing.current().role
 
 
 @shared(memory.page_cache(), _key)
