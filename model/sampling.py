@@ -3,11 +3,12 @@
 import math
 import random
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from headscope.model.errors import InputError
-from headscope.model.trace import Floats
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Sampling:
         if not 0 < self.top_p <= 1:
             raise InputError(f"top-p must be above 0 and at most 1, not {self.top_p}")
 
-    def chances(self, logits: Floats) -> Floats:
+    def chances(self, logits: NDArray[Any]) -> NDArray[Any]:
         """Each token's probability of being drawn."""
         order = np.argsort(-logits, kind="stable")[
             : (self.top_k or None) if self.temperature else 1
@@ -39,7 +40,7 @@ class Sampling:
         chances[order] = kept / kept.sum()
         return chances
 
-    def draw(self, logits: Floats, step: int) -> int:
+    def draw(self, logits: NDArray[Any], step: int) -> int:
         """Each step has its own random number, so an earlier choice does not shift later ones."""
         passed = self.chances(logits).cumsum()
         chance = random.Random(f"{self.seed} {step}").random()

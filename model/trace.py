@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from itertools import zip_longest
 from textwrap import shorten
-from typing import TYPE_CHECKING, Any, Generic
+from typing import Any, Generic
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,10 +17,8 @@ from typing_extensions import TypeVar
 
 from headscope.model.config import LENGTH_PENALTY, Config, Kind, StackConfig, side_of
 from headscope.model.interventions import UNCHANGED, Interventions
+from headscope.model.sampling import Sampling
 from headscope.model.tokens.tokenizer import Token, Tokens, detokenize, filled
-
-if TYPE_CHECKING:
-    from headscope.model.sampling import Sampling
 
 Floats = NDArray[Any]
 Array = TypeVar("Array", default=Floats)
@@ -110,7 +108,7 @@ class Call:
     target: str
     task: str
     forced: tuple[int, ...]
-    sampling: "Sampling | None"
+    sampling: Sampling | None
     tokens: int | None
 
 

@@ -61,7 +61,7 @@ def brief():
     """A Runner whose toys stop after 40 steps."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(training, "STEPS", 40)
-        patch.setattr(local_runner, "_toys", {})
+        patch.setattr("headscope.viz.pages.toys._toys", {})
         yield local_runner.LocalRunner()
 
 

@@ -28,6 +28,7 @@ from headscope.model.tokens.text import clean_target, clean_text, spelled_with
 from headscope.model.tokens.tokenizer import Token, Tokenizer
 from headscope.model.transformer import Transformer
 from headscope.viz.export import model as export
+from headscope.viz.export.tables import label_tables, note_tables
 from headscope.viz.text import strings
 from headscope.viz.text.examples import examples
 from headscope.viz.text.labels import labels
@@ -60,7 +61,7 @@ FRAGMENTS = [
 ]
 
 opened = cache(load)
-tables = cache(lambda: {"labelTables": export.label_tables(), "noteTables": export.note_tables()})
+tables = cache(lambda: {"labelTables": label_tables(), "noteTables": note_tables()})
 
 
 def awkward(count):

@@ -23,7 +23,6 @@ from headscope.model.toy.language import (
 from headscope.model.toy.runs import MODELS, ToyTraining, padding, translate
 from headscope.model.toy.training import padded
 from headscope.model.transformer import Transformer
-from headscope.viz.pages import direct
 from headscope.viz.shell.messages import RUNNER
 
 ALIGNED = [0, 1, 6, 3, 4]  # big dogs chased white ducks, in 큰 개 -가 흰 오리 -를 쫓았다
@@ -181,7 +180,7 @@ def test_visitors_who_come_and_leave_share_each_step_and_take_one_at_a_time(monk
 
     monkeypatch.setattr(training, "learn", learn)
     monkeypatch.setattr(training, "STEPS", 60)
-    monkeypatch.setattr(direct, "_toys", {})
+    monkeypatch.setattr("headscope.viz.pages.toys._toys", {})
     visit(leave)
     with ThreadPoolExecutor(5) as pool:
         first, *_, last = pool.map(visit, [told.append, leave, leave, leave, lambda _: None])

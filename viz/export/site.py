@@ -11,7 +11,8 @@ from headscope.model.bundled import AUTO, choose_model
 from headscope.model.errors import InputError
 from headscope.model.loading.limits import memory_needed
 from headscope.model.trace import Trace
-from headscope.viz.export.model import MOST_PARAMETERS, label_tables, note_tables, why_not_live
+from headscope.viz.export.model import MOST_PARAMETERS, why_not_live
+from headscope.viz.export.tables import label_tables, note_tables
 from headscope.viz.figures import palette
 from headscope.viz.figures.explorer import map_drawing
 from headscope.viz.lecture import Lecture

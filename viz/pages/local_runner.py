@@ -1,9 +1,6 @@
 """The plainest Runner: it just calls the model."""
 
-import threading
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache, partial
 from typing import TypeVar
 
 import numpy as np
@@ -14,51 +11,21 @@ from headscope.model.ablation.lens import logit_lens
 from headscope.model.ablation.neighbours import Neighbours, nearest_words
 from headscope.model.ablation.repetition import repeated_words
 from headscope.model.ablation.rescoring import rescore
-from headscope.model.ablation.untrained import untrained as with_random_weights
 from headscope.model.analysis.roles import FIXED_SENTENCES, role_shares
-from headscope.model.bundled import AUTO, bundled_models, local_folder
 from headscope.model.config import Side
 from headscope.model.interventions import Head, heads_of
-from headscope.model.loading import load
 from headscope.model.text_model import TextModel
 from headscope.model.tokens.tokenizer import Tokens
 from headscope.model.toy.runs import ToyTraining
 from headscope.model.trace import Floats, Lens, Search, Trace
+from headscope.viz.pages import toys
+from headscope.viz.pages.model_access import ModelAccess
 from headscope.viz.pages.runner import Progress, Request, Roles
 
 Result = TypeVar("Result")
 
-_toys: dict[str, ToyTraining] = {}  # finished or not, they last as long as the process
-_training = threading.Lock()
 
-
-class LocalRunner:
-    def __init__(self) -> None:
-        self.offered, self._load = bundled_models(), cache(load)
-
-    def offer(self, name: str) -> None:
-        """Add a model to the menu. Only the person at this computer can cause this."""
-        self.loaded(name)
-        if name not in self.offered:
-            self.offered.append(name)
-
-    def may_open(self, name: str) -> bool:
-        """Whether a link or a lecture may name this model. Neither opens a folder or downloads."""
-        if name == AUTO or name in self.offered:
-            return True
-        from headscope.model.loading import hub  # slow to import
-
-        return hub.downloaded_folder(name) is not None and local_folder(name) is None
-
-    def may_choose(self, name: str) -> bool:
-        return False
-
-    def loaded(self, name: str, untrained: int | None = None) -> TextModel:
-        if untrained is None:
-            return self._load(name)
-        trained = self.loaded(name)
-        return replace(trained, model=with_random_weights(trained.model, untrained))
-
+class LocalRunner(ModelAccess):
     def run(self, request: Request) -> Trace:
         given = request.text, request.target, request.interventions
         how = {name: getattr(request, name) for name in ("task", "forced", "sampling", "tokens")}
@@ -109,19 +76,10 @@ class LocalRunner:
             roles[kind]["induction"] = role_shares([repeated], kind)["induction"]
         return roles
 
-    def trained(self, toys: Sequence[str], tell: Progress) -> list[ToyTraining]:
-        """Whoever asks carries the same runs further, so no step is lost when someone leaves."""
+    def trained(self, names: Sequence[str], tell: Progress) -> list[ToyTraining]:
+        return toys.train(names, tell, self._sweep)
 
-        def share_done(name: str) -> float:
-            return _toys[name].share_done if name in _toys else 0
-
-        for name in toys:
-            while share_done(name) < 1:
-                self._sweep(partial(_advance, name))
-                tell(sum(map(share_done, toys)) / len(toys))
-        return [_toys[name] for name in toys]
-
-    # A server does these three in its own way.
+    # The server's Runner overrides these, to queue the work and to run texts in batches.
 
     def _work(self, request: Request, work: Callable[[TextModel], Result]) -> Result:
         return work(self.loaded(request.model, request.untrained))
@@ -131,10 +89,3 @@ class LocalRunner:
 
     def _run_all(self, loaded: TextModel, texts: Sequence[str], task: str) -> list[Trace]:
         return [loaded.run(text, task=task) for text in texts]
-
-
-def _advance(toy: str) -> None:
-    with _training:
-        if toy not in _toys:
-            _toys[toy] = ToyTraining(toy)
-        _toys[toy].advance()

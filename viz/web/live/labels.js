@@ -6,7 +6,7 @@ import { hasHangul } from "#web/model/text.js";
 import { detokenize, isSpecial, WORD_START } from "#web/model/tokenizer.js";
 
 /**
- * @typedef {object} Tables From `label_tables` in viz/export/model.py.
+ * @typedef {object} Tables From `label_tables` in viz/export/tables.py.
  * @property {[string, string][]} glosses an example, and its glosses
  * @property {string[]} initials
  * @property {string[]} vowels

@@ -7,7 +7,7 @@ import { hasHangul } from "#web/model/text.js";
 import { detokenize, UNKNOWN } from "#web/model/tokenizer.js";
 
 /**
- * @typedef {object} Tables From `note_tables` in viz/export/model.py.
+ * @typedef {object} Tables From `note_tables` in viz/export/tables.py.
  * @property {number} unsure_below
  * @property {number} most_listed
  * @property {number} spelled_out_up_to
