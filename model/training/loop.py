@@ -78,11 +78,7 @@ class _Training:
         self.recipe, self._corpus, self.folder = recipe, corpus, folder
         print(*corpus.notes, sep="\n", file=sys.stderr)
         sample = corpus.epoch(random.Random(recipe.seed))
-        # With plain marks, as in the fingerprints that release 0.1 stored.
-        plain = [(source, spelled_with((), target)) for source, target in sample]
-        self._fingerprint = hashlib.sha256(
-            f"{recipe.model_dump_json()}{plain}".encode()
-        ).hexdigest()
+        self._fingerprint = _fingerprint(recipe, sample)
 
         saved = self._read_state()
         earlier = _earlier_model(recipe.start_from) if recipe.start_from else None
@@ -158,6 +154,16 @@ class _Training:
                 f"{self.folder} holds a run of another recipe or other data; choose a new --out"
             )
         return state
+
+
+def _fingerprint(recipe: Recipe, epoch: list[Pair]) -> str:
+    """Tells one run from another. Stored runs resume only while theirs comes out the same."""
+    # With plain marks, as in the fingerprints that release 0.1 stored.
+    plain = [(source, spelled_with((), target)) for source, target in epoch]
+    described = f"{recipe.model_dump_json()}{plain}"
+    if recipe.data.one_speech_level:  # it changes the batches even where it changes no pair
+        described += "one_speech_level"
+    return hashlib.sha256(described.encode()).hexdigest()
 
 
 def _earlier_model(name: str) -> Translator:

@@ -66,9 +66,8 @@ class Data(_Section):
     unpunctuated: list[str] = []
     withhold: list[re.Pattern[str]] = []
     grammar_pairs: Annotated[int, Field(ge=0, le=1_000_000)] = 0
-    # These two are left out of the fingerprint for the same reason.
-    borrow_from: str = Field(default="", exclude=True)  # another recipe's folder
-    one_speech_level: bool = Field(default=False, exclude=True)
+    borrow_from: str = Field(default="", exclude=True)  # another recipe's folder; left out likewise
+    one_speech_level: bool = Field(default=False, exclude=True)  # in the fingerprint only when on
 
 
 class Augmentation(_Section):
