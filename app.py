@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from headscope.viz.shell.components import exchange
 from headscope.viz.shell.connection_gate import ConnectionGate
+from headscope.viz.shell.launch import printing_the_link
 from headscope.viz.shell.routes import routes
 
 
@@ -13,4 +14,6 @@ def main() -> None:
     exchange()
 
 
-app = st.App(main, routes=routes(), middleware=[Middleware(ConnectionGate)])
+app = st.App(
+    main, lifespan=printing_the_link, routes=routes(), middleware=[Middleware(ConnectionGate)]
+)

@@ -2,6 +2,7 @@
 
 import os
 import random
+import secrets
 import shutil
 import socket
 import subprocess
@@ -19,9 +20,13 @@ from headscope.model.errors import InputError
 from headscope.model.loading import hub
 from headscope.model.text_model import TextModel
 from headscope.model.training.pairs import read_pairs
+from headscope.viz.shell.audience import KEY_COOKIE
+from headscope.viz.shell.presenter_key import KEY_VARIABLE
 
 Figures = Iterator[tuple[str, str]]
 T5, GPT, BERT = "google-t5/t5-small", "openai-community/gpt2", "google-bert/bert-base-uncased"
+# Servers inherit it, so none reads or writes the key in the user's configuration folder.
+KEY = os.environ[KEY_VARIABLE] = os.environ.get(KEY_VARIABLE) or secrets.token_urlsafe(16)
 
 # From the press of a key or a button until the frame after the new picture is painted. The stage
 # sends hs-placed for whatever the server drew; the explorer's own moves are drawn in the event.
@@ -90,6 +95,7 @@ def _launch(kind: BrowserType) -> Page:
     only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     browser = kind.launch(executable_path=program, args=[only_loopback])
     page = browser.new_page(viewport={"width": 1366, "height": 768})
+    page.context.add_cookies([{"name": KEY_COOKIE, "value": KEY, "url": "http://127.0.0.1"}])
     page.set_default_timeout(300_000)
     return page
 

@@ -13,6 +13,10 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
+from benchmarks.harness import KEY
+from headscope.viz.shell.audience import KEY_COOKIE
+
+_PROXIED = {"X-Forwarded-For": "127.0.0.1"}
 _PATIENCE = 120  # seconds, after which a run gives up by itself
 
 
@@ -61,7 +65,7 @@ async def visiting(url: str, count: int, as_owner: bool = False) -> AsyncIterato
     """Each has the opening screen already."""
     address = f"{url.replace('http', 'ws', 1)}/_stcore/stream"
     origin = urljoin(url, "/").rstrip("/")
-    headers = {"Origin": origin} | ({} if as_owner else {"X-Forwarded-For": "127.0.0.1"})
+    headers = {"Origin": origin} | ({"Cookie": f"{KEY_COOKIE}={KEY}"} if as_owner else _PROXIED)
     async with AsyncExitStack() as stack:
         visitors = []
         for _ in range(count):

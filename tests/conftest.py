@@ -1,4 +1,5 @@
 import os
+import secrets
 from functools import cache, partial
 
 import pytest
@@ -11,6 +12,8 @@ from tests.tiny import TEXT, write_bert, write_gpt, write_llama, write_marian, w
 
 # Small matrices gain nothing from threads, and lose much when the cores are shared.
 torch.set_num_threads(1)
+# Servers inherit this, so none reads or writes the key in the user's configuration folder.
+os.environ["HEADSCOPE_PRESENTER_KEY"] = secrets.token_urlsafe(16)
 
 
 @pytest.hookimpl(tryfirst=True)

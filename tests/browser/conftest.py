@@ -14,6 +14,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from headscope.cli import main
+from headscope.viz.shell.audience import KEY_COOKIE
+from headscope.viz.shell.presenter_key import presenter_key
 from tests.browser.charts import go_to, settle
 
 expect.set_options(timeout=20_000)
@@ -50,17 +52,18 @@ def serving(tmp_path_factory):
     """Runs a command that ends with its port option, from a folder far from the code."""
 
     @contextmanager
-    def serve(*command, port=None, **environment):
+    def serve(*command, port=None, log=None, **environment):
         port = port or free_port()
         folder = tmp_path_factory.mktemp("server")
+        log = log or folder / "log"
         environment = os.environ | {"OMP_NUM_THREADS": "1"} | environment
-        with (folder / "log").open("w") as log:
+        with log.open("w") as output:
             process = subprocess.Popen(
-                [*command, str(port)], cwd=folder, env=environment, stdout=log, stderr=log
+                [*command, str(port)], cwd=folder, env=environment, stdout=output, stderr=output
             )
         try:
             for _ in range(600):
-                assert process.poll() is None, (folder / "log").read_text()
+                assert process.poll() is None, log.read_text()
                 with socket.socket() as client:
                     if client.connect_ex(("127.0.0.1", port)) == 0:
                         break
@@ -69,7 +72,7 @@ def serving(tmp_path_factory):
         finally:
             process.kill()
             process.wait()
-        assert "Traceback" not in (folder / "log").read_text(), (folder / "log").read_text()
+        assert "Traceback" not in log.read_text(), log.read_text()
 
     return serve
 
@@ -90,7 +93,13 @@ def address(headscope):
 @pytest.fixture(scope="session")
 def usual_browser(browser):
     """Shared, so that its cache saves each test from fetching the scripts again."""
-    return browser.new_context(viewport=SCREEN)
+    return with_key(browser.new_context(viewport=SCREEN))
+
+
+def with_key(context):
+    """As after opening the link that the command prints. A cookie holds for every port."""
+    context.add_cookies([{"name": KEY_COOKIE, "value": presenter_key(), "url": "http://127.0.0.1"}])
+    return context
 
 
 def watched(page, problems):
@@ -107,7 +116,7 @@ def watched(page, problems):
 
 @pytest.fixture
 def new_page(browser, usual_browser):
-    """With options, in a browser of its own."""
+    """With options, in a browser of its own, which lacks the presenter's key."""
     pages, problems = [], []
 
     def make(**options):
@@ -137,6 +146,7 @@ def kept_page(request, browser, address, spare_pages):
         page, problems = spare_pages.pop()
     else:
         page = watched(browser.new_page(viewport=SCREEN), problems := [])
+        with_key(page.context)
         page.goto(f"{address}/?page=lecture")
         page.wait_for_selector(".hs-stage > *")
     failures = request.session.testsfailed

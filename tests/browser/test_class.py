@@ -146,7 +146,7 @@ def hall(browser, serving, tmp_path_factory):
 
 def test_a_queue_is_shown_kept_and_passed_by_the_presenter(new_page, hall, en_de):
     (url, folder), steps = hall, lesson("en").steps
-    student, lecturer = new_page(), new_page()
+    student, lecturer = new_page(locale="en-GB"), new_page()
     proxied = {"X-Forwarded-For": "127.0.0.1"}
     student.set_extra_http_headers(proxied)
     student.goto(url)

@@ -1,5 +1,6 @@
 """The other ways to start the app."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from headscope.viz.shell.presenter_key import presenter_key
 from tests.browser.conftest import free_port
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -21,10 +23,17 @@ def expect_working_app(page, url, opening):
     expect(page.get_by_text("Deploy")).to_have_count(0)  # so our settings were found
 
 
-def test_streamlit_run(page, serving, opening):
+def test_streamlit_run_prints_the_link_that_makes_an_owner(new_page, serving, opening, tmp_path):
     command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py"]
-    with serving(*command, "--server.address", "127.0.0.1", "--server.port") as url:
+    page, log = new_page(locale="en"), tmp_path / "log"
+    with serving(*command, "--server.address", "127.0.0.1", "--server.port", log=log) as url:
         expect_working_app(page, url, opening)
+        page.get_by_role("button", name="Model: auto").click()
+        expect(page.get_by_role("dialog")).to_contain_text("open the link that Headscope printed")
+        [link] = re.findall(r"http\S+/presenter/\S+", log.read_text())
+        page.goto(link)
+        page.get_by_role("button", name="Model: auto").click()
+        expect(page.get_by_role("dialog").get_by_role("textbox")).to_be_visible()
 
 
 def test_the_wheel_is_whole_and_offers_a_named_folder_beside_a_damaged_one(
@@ -73,7 +82,7 @@ def test_ctrl_c_while_it_warms_up_stops_it_quietly():
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*command, str(free_port())], **streams) as server:
         try:
-            assert "Ctrl+C stops it" in server.stdout.readline()
+            assert f"/presenter/{presenter_key()} (Ctrl+C stops it)" in server.stdout.readline()
             server.send_signal(signal.SIGINT)
             _, errors = server.communicate(timeout=60)
         finally:

@@ -16,7 +16,6 @@ from headscope.cli import main
 from headscope.viz.lecture import read_lecture
 from headscope.viz.text import strings
 from tests.browser.charts import choose, download
-from tests.browser.conftest import free_port
 
 COURSE = r"""
 format = 2
@@ -124,9 +123,8 @@ def test_a_course_is_written_in_the_editor(page, visit, course):
 
 
 def test_a_served_lecture_keeps_its_answers_for_the_lecturer(headscope, new_page, course):
-    url = f"http://127.0.0.1:{(port := free_port())}"
-    flags = "--lecture", course, "--no-answers", "--public-url", url
-    with headscope(*flags, port=port, HEADSCOPE_PRESENTER_KEY="ours"):
+    """Without the key, this browser is what the far end of `ssh -R` looks like."""
+    with headscope("--lecture", course, "--no-answers", HEADSCOPE_PRESENTER_KEY="ours") as url:
         page = new_page(locale="en")
         for path, answers in (("/", 0), ("/presenter/ours", 1)):
             page.goto(url + path)

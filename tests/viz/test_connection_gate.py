@@ -2,7 +2,7 @@
 
 import pytest
 
-from headscope.viz.shell import audience, connection_gate
+from headscope.viz.shell import audience, connection_gate, presenter_key
 
 LOCAL = {"host": "localhost:8501", "origin": "http://localhost:8501"}
 PUBLIC = {"host": "class.example", "origin": "https://class.example"}
@@ -15,7 +15,7 @@ def options(monkeypatch):
     options |= {"server.enableCORS": True, "server.corsAllowedOrigins": []}
     for module in (audience, connection_gate):
         monkeypatch.setattr(module, "get_option", options.__getitem__)
-    monkeypatch.setenv(audience.KEY_VARIABLE, "secret")
+    monkeypatch.setenv(presenter_key.KEY_VARIABLE, "secret")
     monkeypatch.delenv(audience.PUBLIC_URL_VARIABLE, raising=False)
     connection_gate._warn_once.cache_clear()
     return options
@@ -42,8 +42,12 @@ def knock(headers, client="127.0.0.1"):
 @pytest.mark.parametrize(
     ("headers", "role"),
     [
-        (LOCAL, "owner"),
-        ({"host": "[::1]:8501", "origin": "http://[::1]:8501"}, "owner"),
+        (LOCAL | KEY, "owner"),
+        ({"host": "[::1]:8501", "origin": "http://[::1]:8501"} | KEY, "owner"),
+        (LOCAL | {"cookie": f"{KEY['cookie']}; {audience.KEY_COOKIE}=anothers"}, "owner"),
+        (LOCAL, "local"),  # or the far end of a tunnel
+        (LOCAL | {"cookie": f"{audience.KEY_COOKIE}="}, "local"),
+        (LOCAL | KEY | {"via": "a proxy"}, "presenter"),
         (PUBLIC, "visitor"),
         (PUBLIC | {"headscope-role": "owner"}, "visitor"),
         (PUBLIC | {"cookie": f"{audience.KEY_COOKIE}=비밀"}, "visitor"),
@@ -55,7 +59,7 @@ def knock(headers, client="127.0.0.1"):
         ),
     ],
 )
-def test_only_this_computers_own_browser_is_the_owner(options, headers, role):
+def test_only_this_computers_own_browser_with_the_key_is_the_owner(options, headers, role):
     assert knock(headers) == role
 
 
@@ -65,14 +69,12 @@ def test_another_computer_is_not_the_owner_whatever_it_says(options):
 
 
 @pytest.mark.parametrize("how", ["on the network", "behind a proxy"])
-def test_a_server_for_others_also_wants_the_key(options, monkeypatch, how):
+def test_a_server_for_others_grants_nothing_without_the_key(options, monkeypatch, how):
     if how == "on the network":
         options["server.address"] = "0.0.0.0"
     else:
         monkeypatch.setenv(audience.PUBLIC_URL_VARIABLE, "https://class.example")
     assert (knock(LOCAL), knock(LOCAL | KEY)) == ("visitor", "owner")
-    monkeypatch.delenv(audience.KEY_VARIABLE)
-    assert knock(LOCAL | {"cookie": f"{audience.KEY_COOKIE}="}) == "visitor"
 
 
 @pytest.mark.parametrize("origin", ["http://localhost:9999", "https://a.example", "null", "//["])
@@ -97,5 +99,6 @@ def test_an_origin_that_streamlit_is_told_to_allow_enters_as_a_visitor(options, 
 
 def test_a_full_server_still_lets_the_presenter_in(options, monkeypatch, caplog):
     monkeypatch.setattr(connection_gate, "_make_room", lambda: 0)
-    assert [knock(each) for each in (PUBLIC, PUBLIC | KEY, LOCAL)] == [1013, "presenter", "owner"]
+    knocks = PUBLIC, LOCAL, PUBLIC | KEY, LOCAL | KEY
+    assert [*map(knock, knocks)] == [1013, 1013, "presenter", "owner"]
     assert "full" in caplog.text

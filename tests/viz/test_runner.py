@@ -55,6 +55,24 @@ def test_only_the_owners_link_may_name_a_downloaded_model(t5):
         assert RUNNER.may_open("ko-en")
 
 
+@pytest.mark.parametrize(
+    ("role", "allowed"),
+    [
+        ("owner", ["ko-en", "openai-community/gpt2", "google-t5/t5-small", "any/other", "."]),
+        ("local", ["ko-en", "openai-community/gpt2"]),
+        ("presenter", ["ko-en"]),
+        ("visitor", ["ko-en"]),
+    ],
+)
+def test_folders_and_ids_outside_the_menu_need_the_key(monkeypatch, tmp_path, role, allowed):
+    monkeypatch.setattr(RUNNER, "offered", ["ko-en"])
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "google-t5" / "t5-small").mkdir(parents=True)  # a folder with a menu's name
+    names = ["ko-en", "openai-community/gpt2", "google-t5/t5-small", "any/other", "."]
+    with attending(Caller(role)):
+        assert [*filter(RUNNER.may_choose, names)] == allowed
+
+
 def test_nothing_in_a_message_makes_a_visitor_the_owner(monkeypatch, tiny):
     monkeypatch.setattr(RUNNER, "offered", RUNNER.offered.copy())
     claims = {"role": "owner", "goes_first": True}

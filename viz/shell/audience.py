@@ -2,26 +2,30 @@
 
 import ipaddress
 import os
-import secrets
 from urllib.parse import urlsplit
 
-from starlette.requests import HTTPConnection
+from starlette.requests import HTTPConnection, cookie_parser
 from streamlit import get_option
 
 from headscope.viz.server.role import Role
+from headscope.viz.shell.presenter_key import is_key
 
 PUBLIC_URL_VARIABLE = "HEADSCOPE_PUBLIC_URL"
-KEY_VARIABLE = "HEADSCOPE_PRESENTER_KEY"
 KEY_COOKIE = "headscope_presenter"
 _PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connecting-ip")
 
 
 def role_of(request: HTTPConnection) -> Role:
-    """A tunnel can make any request look direct, so a server for others also wants its key."""
-    has_key = is_key(request.cookies.get(KEY_COOKIE, ""))
-    if _is_direct(request) and (has_key or not serves_others()):
-        return "owner"
-    return "presenter" if has_key else "visitor"
+    """A tunnel can make any request look direct, so that alone never makes an owner."""
+    if _brings_key(request):
+        return "owner" if _is_direct(request) else "presenter"
+    return "local" if _is_direct(request) and not serves_others() else "visitor"
+
+
+def _brings_key(request: HTTPConnection) -> bool:
+    """A browser also sends the cookie of a Headscope under a shorter path, by the same name."""
+    cookies = map(cookie_parser, request.headers.get("cookie", "").split(";"))
+    return any(is_key(cookie.get(KEY_COOKIE, "")) for cookie in cookies)
 
 
 def _is_direct(request: HTTPConnection) -> bool:
@@ -33,11 +37,6 @@ def _is_direct(request: HTTPConnection) -> bool:
         and headers.get("origin") in (f"http://{host}", f"https://{host}")
         and not any(name.startswith(_PROXY_HEADERS) for name in headers)
     )
-
-
-def is_key(given: str) -> bool:
-    key = os.environ.get(KEY_VARIABLE, "")
-    return bool(key) and secrets.compare_digest(given.encode(errors="replace"), key.encode())
 
 
 def public_url() -> str:

@@ -2,20 +2,23 @@
 
 import gc
 import os
-import secrets
 import signal
 import socket
 import threading
 import time
 import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
+from streamlit import get_option
 from streamlit.web import cli as streamlit_cli  # private: see tests/test_private_calls.py
 
 from headscope.model.errors import InputError
-from headscope.viz.shell.audience import KEY_VARIABLE, PUBLIC_URL_VARIABLE, is_loopback
+from headscope.viz.shell.audience import PUBLIC_URL_VARIABLE, base_path, is_loopback
+from headscope.viz.shell.presenter_key import presenter_link
 from headscope.viz.web import assets
 
 _APP = Path(__file__).resolve().parents[2] / "app.py"
@@ -35,19 +38,18 @@ def serve(
 
     own_host = _EVERY_INTERFACE.get(host, host)
     shown_host = _name_on_the_network() if host in _EVERY_INTERFACE else host
-    own_url = _url(own_host, port) + public.path
+    own_url = presenter_link(_url(own_host, port) + public.path)
     if public_url or not is_loopback(host):
         os.environ[PUBLIC_URL_VARIABLE] = public_url or _url(shown_host, port)
-        key = os.environ[KEY_VARIABLE] = os.environ.get(KEY_VARIABLE) or secrets.token_urlsafe(16)
-        own_url = f"{own_url.rstrip('/')}/presenter/{quote(key, safe='')}"
         line = f"Hand out this address: {os.environ[PUBLIC_URL_VARIABLE]} (Ctrl+C stops it)\n"
         line += f"Present from this one, and keep it to yourself: {own_url}"
     else:
-        line = f"Headscope is at {own_url} (Ctrl+C stops it)"
+        line = f"Headscope is at {own_url} (Ctrl+C stops it)\n"
+        line += "That link holds your presenter's key, so keep it to yourself."
     threading.Thread(target=assets.plotly_script, args=(True,), daemon=True).start()
 
     def once_listening() -> None:
-        _announce(own_host, port, line, own_url * open_browser)
+        _announce(own_host, port, line, own_url if open_browser else "")
         _warm_up()
 
     threading.Thread(target=once_listening, daemon=True).start()
@@ -64,6 +66,19 @@ def serve(
     # wait for the queues, or crash in a thread that is inside torch.
     signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     streamlit_cli.main(["run", str(_APP), *flags], prog_name="streamlit")
+
+
+@asynccontextmanager
+async def printing_the_link(_: object) -> AsyncIterator[None]:
+    """The app's lifespan. `streamlit run app.py` would print only the address without the key."""
+    if not get_option("logger.hideWelcomeMessage"):  # `serve` hides it, and prints its own
+        host = get_option("server.address") or "localhost"
+        address = _url(_EVERY_INTERFACE.get(host, host), get_option("server.port")) + base_path()
+        if get_option("server.sslCertFile"):
+            address = address.replace("http", "https", 1)
+        link = presenter_link(address)
+        print(f"  Present from this link, and keep it to yourself: {link}", flush=True)
+    yield
 
 
 def _offer(name: str) -> None:
@@ -93,9 +108,21 @@ def _free_port(host: str, ports: range) -> int:
             socket.create_server((host, port), family=family).close()
         except OSError as error:
             reason = (error.strerror or str(error)).partition(" (")[0]
-        else:
+            continue
+        # Windows and macOS let us bind every interface while another program holds loopback.
+        # That program would be sent the presenter's link.
+        if not _is_answering(_EVERY_INTERFACE.get(host, host), port):
             return port
+        reason = "another program is using it"
     raise InputError(f"cannot listen on {host} port {ports[0]}: {reason}; see --port and --host")
+
+
+def _is_answering(host: str, port: int) -> bool:
+    try:
+        socket.create_connection((host, port), timeout=0.2).close()  # Windows is slow to refuse
+    except OSError:
+        return False
+    return True
 
 
 def _name_on_the_network() -> str:
@@ -113,12 +140,8 @@ def _name_on_the_network() -> str:
 
 
 def _announce(host: str, port: int, line: str, url_to_open: str) -> None:
-    while True:
-        try:
-            socket.create_connection((host, port)).close()
-            break
-        except OSError:
-            time.sleep(0.05)
+    while not _is_answering(host, port):
+        time.sleep(0.05)
     print(line, flush=True)
     if url_to_open:
         webbrowser.open(url_to_open)

@@ -71,11 +71,14 @@ def _list(reply: Reply, again: Ask, *first: Panel) -> list[Panel]:
         use = None if name == getattr(reply.state.view, field) else again | {"name": name}
         button = Button(say("picker.use" if use else "picker.in_use"), use, once=True)
         menu.append(Group("model", [*(Text("label", cell) for cell in cells), button]))
-    if queueing.current().role != "owner":
-        menu.append(Text("about", say("picker.visitors")))
-    else:
+    role = queueing.current().role
+    if role == "owner":
         other = Entry(say("picker.other"), "name", None, most=1000)
         menu.append(Form([other], say("picker.use"), again))
+    else:
+        menu.append(
+            Text("about", say("picker.needs_key" if role == "local" else "picker.visitors"))
+        )
     return menu
 
 

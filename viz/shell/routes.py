@@ -7,7 +7,8 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from headscope.viz.shell.audience import KEY_COOKIE, base_path, is_key
+from headscope.viz.shell.audience import KEY_COOKIE, base_path
+from headscope.viz.shell.presenter_key import is_key
 from headscope.viz.shell.served import IMAGES, SERVED
 from headscope.viz.text import strings
 from headscope.viz.web import assets
