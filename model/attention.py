@@ -122,6 +122,16 @@ class KVCache:
         self._own: dict[MultiHeadAttention, Context] = {}
         self._source: dict[MultiHeadAttention, Context] = {}
 
+    def positions(self, end: int) -> slice | Tensor:
+        """Of the tokens that are read next, up to `end`."""
+        return slice(self.length, end)
+
+    def mask(self, end: int, device: torch.device) -> Tensor | None:
+        """Those tokens' rows of the causal mask."""
+        if self.length > 0 and end == self.length + 1:
+            return None  # a decoding step's one token has nothing after it to hide
+        return causal_mask(end, device)[self.length :]
+
     def own(self, attention: MultiHeadAttention, x: Tensor, rules: Rules) -> Context:
         """Self-attention's grow by those of `x`."""
         new = attention.context(x, rules)

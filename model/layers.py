@@ -6,7 +6,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
-from headscope.model.attention import KVCache, MultiHeadAttention, Rules, causal_mask
+from headscope.model.attention import KVCache, MultiHeadAttention, Rules
 from headscope.model.config import Config, Kind, Side, StackConfig
 from headscope.model.interventions import Interventions
 from headscope.model.positions import RelativeBias, angles, positional_encoding
@@ -92,9 +92,9 @@ class Stack(nn.Module):
         first, end = cache.length, cache.length + embeddings.size(1)
         cross = own = Rules(padding, scaled=self.design.scale_scores != changes.other_scaling)
         if self.side == "decoder":
-            mask = None if changes.no_mask else causal_mask(end, embeddings.device)[first:]
+            mask = None if changes.no_mask else cache.mask(end, embeddings.device)
             own = replace(own, mask=mask)
-        positions = self.position_table[first:end]
+        positions = self.position_table[cache.positions(end)]
         if changes.keeps_positions(self.side):
             own = self._with_positions(own, first, end)
         else:

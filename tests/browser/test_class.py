@@ -166,7 +166,7 @@ def test_a_queue_is_shown_kept_and_passed_by_the_presenter(new_page, hall, en_de
         return (folder / "begun").read_text("utf-8").splitlines()
 
     (folder / "held").touch()
-    held = [f"Hold {number}." for number in range(QUICK.seats)]
+    held = [f"Hold {number}." for number in range(QUICK.slots)]
     in_a_thread(ask_and_leave([*held, "I have left."]))
     enter(student, "I changed my mind.")
     expect(student.locator(".stProgress")).to_contain_text(f"ahead of you: {len(held)}")

@@ -7,15 +7,44 @@ import numpy as np
 import pytest
 
 from headscope.model.interventions import Interventions
-from headscope.viz.server.batching import guess_together, run_guessed
+from headscope.viz.server import batching
+from headscope.viz.server.batching import guess_continuations, guess_translations, run_guessed
 from tests.oracle import ids
 from tests.tiny import TEXT
 
 
 def test_a_batch_guesses_what_each_sentence_gets_alone(tiny):
     texts = ["Hello.", TEXT, "Why, the old cat ate the bread today?"]
-    guesses = guess_together(tiny.model, [tiny.read(text) for text in texts])
+    guesses = guess_translations(tiny.model, [tiny.read(text) for text in texts])
     assert guesses == [ids(tiny.translate(text)) for text in texts]
+
+
+@pytest.mark.parametrize("family", ["tiny_gpt", "tiny_llama"])
+@pytest.mark.parametrize("tokens_a_pass", [1, 9, 256])
+def test_a_batch_guesses_what_each_prompt_gets_alone(request, monkeypatch, family, tokens_a_pass):
+    monkeypatch.setattr(batching, "_TOKENS_A_PASS", tokens_a_pass)
+    loaded, texts = (
+        request.getfixturevalue(family),
+        ["Why", TEXT, "He ate the bread, yes"],
+    )
+    guesses = guess_continuations(loaded.model, [loaded.read(text) for text in texts], 8)
+    assert guesses == [ids(loaded.run(text, tokens=8).answer_tokens)[:7] for text in texts]
+
+
+@pytest.mark.parametrize("room", [0, 2])
+def test_a_batch_of_prompts_stays_within_the_models_positions(tiny_gpt, room):
+    short, prompts = copy.deepcopy(tiny_gpt.model), [tiny_gpt.read(TEXT), tiny_gpt.read("Why")]
+    short.config = replace(short.config, max_positions=len(prompts[0]) + room)
+    whole = guess_continuations(tiny_gpt.model, prompts, 8)
+    assert guess_continuations(short, prompts, 8) == [guess[:room] for guess in whole]
+
+
+@pytest.mark.parametrize("wrong", [0, 3, 6])
+def test_a_wrong_guess_of_a_continuation_changes_nothing(tiny_gpt, wrong):
+    plain = tiny_gpt.run(TEXT, tokens=8)
+    guess = ids(plain.answer_tokens)[:7]
+    guess[wrong] ^= 1
+    assert run_guessed(tiny_gpt, TEXT, "", guess, tokens=8).predictions == plain.predictions
 
 
 def test_a_translation_that_never_ends_is_only_begun(tiny):
@@ -24,7 +53,7 @@ def test_a_translation_that_never_ends_is_only_begun(tiny):
     sources, alone = [tiny.read("Hello."), tiny.read("Yes.")], replace(tiny, model=endless)
     length = 2 * max(map(len, sources))
     begun = [ids(alone.translate(text))[:length] for text in ("Hello.", "Yes.")]
-    assert guess_together(endless, sources) == begun
+    assert guess_translations(endless, sources) == begun
 
 
 @pytest.mark.parametrize(

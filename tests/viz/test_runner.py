@@ -6,7 +6,7 @@ import pytest
 
 from headscope.model.errors import InputError
 from headscope.viz.server import memory, runner
-from headscope.viz.server.queueing import Caller, attending
+from headscope.viz.server.queueing import Caller, on_behalf_of
 from headscope.viz.shell.messages import RUNNER, Message
 from headscope.viz.shell.screen import reply_to
 
@@ -50,7 +50,7 @@ def test_endless_seeds_keep_few_models_in_memory(monkeypatch, tiny):
 def test_only_the_owners_link_may_name_a_downloaded_model(t5):
     assert RUNNER.may_open(t5.name)
     assert not any(map(RUNNER.may_open, ["not/downloaded", ".", "checkpoints/ko-en", "\0"]))
-    with attending(Caller("visitor")):
+    with on_behalf_of(Caller("visitor")):
         assert not RUNNER.may_open(t5.name)
         assert RUNNER.may_open("ko-en")
 

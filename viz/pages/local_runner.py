@@ -49,7 +49,7 @@ class LocalRunner(ModelAccess):
         total = sum(len(heads_of(trace.config, kind)) for kind in trace.kinds)
         batches = importances(self.loaded(request.model, request.untrained).model, trace)
         falls: dict[Head, float] = {}
-        while batch := self._sweep(lambda: next(batches, None)):
+        while batch := self._importance_batch(request, lambda: next(batches, None)):
             falls |= batch
             tell(len(falls) / total)
         return falls
@@ -77,15 +77,18 @@ class LocalRunner(ModelAccess):
         return roles
 
     def trained(self, names: Sequence[str], tell: Progress) -> list[ToyTraining]:
-        return toys.train(names, tell, self._sweep)
+        return toys.train(names, tell, self._training_batch)
 
     # The server's Runner overrides these, to queue the work and to run texts in batches.
 
     def _work(self, request: Request, work: Callable[[TextModel], Result]) -> Result:
         return work(self.loaded(request.model, request.untrained))
 
-    def _sweep(self, one_batch: Callable[[], Result]) -> Result:
-        return one_batch()
+    def _importance_batch(self, request: Request, batch: Callable[[], Result]) -> Result:
+        return batch()
+
+    def _training_batch(self, batch: Callable[[], None]) -> None:
+        batch()
 
     def _run_all(self, loaded: TextModel, texts: Sequence[str], task: str) -> list[Trace]:
         return [loaded.run(text, task=task) for text in texts]

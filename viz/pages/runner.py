@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from headscope.model.analysis.roles import Role
-from headscope.model.config import Kind, Side
+from headscope.model.config import Config, Kind, Side
 from headscope.model.interventions import UNCHANGED, Head, Interventions
 from headscope.model.sampling import Sampling
 from headscope.model.tokens.tokenizer import Tokens
@@ -18,6 +18,12 @@ if TYPE_CHECKING:
 
 Progress = Callable[[float], object]  # is told the share that is done
 Roles = dict[Kind, dict[Role, Floats]]
+_SMALL_MODEL = 256  # d_model
+
+
+def is_full_size(config: Config) -> bool:
+    """Such as GPT-2 or t5-small, whose runs cost many times those of a bundled model."""
+    return config.d_model > _SMALL_MODEL
 
 
 @dataclass(frozen=True)

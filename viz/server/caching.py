@@ -38,7 +38,7 @@ def shared(
                     if first is caller or caller.goes_first > first.goes_first:
                         begun[name] = own
                         break
-                caller.stand_up()
+                caller.release()
                 caller.wait_for(done, behind=first)
             try:
                 result = compute(*given, **named)

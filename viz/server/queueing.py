@@ -16,7 +16,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
-from typing import TypeVar
+from itertools import product
+from typing import NamedTuple, TypeVar
 
 import torch
 
@@ -24,7 +25,7 @@ from headscope.viz.server import presenter_priority
 from headscope.viz.server.role import Role, has_key
 
 Result = TypeVar("Result")
-_BETWEEN_LOOKS = 1.0  # seconds, roughly; one who waits then looks if the reply is still wanted
+_POLL_INTERVAL = 1.0  # seconds, roughly; between checks that a waiting reply is still wanted
 _CROWD = 8
 _lock = threading.Lock()
 
@@ -37,7 +38,7 @@ class Caller:
     since: float = field(default_factory=time.monotonic)
     # Is told how many are ahead, and None before each job. It raises to drop the work.
     tell: Callable[[int | None], object] = lambda _: None
-    lane: "Lane | None" = None  # that it waits or sits in
+    lane: "Lane | None" = None  # in which it waits or has its turn
     jobs: int = 0  # in this turn
 
     @property
@@ -47,10 +48,10 @@ class Caller:
     def wait_for(self, event: threading.Event, behind: "Caller") -> None:
         while not event.is_set():
             self.tell(lane.ahead_of(behind) if (lane := behind.lane) else 0)
-            # Or those who came together would all look together, and hold up the presenter.
-            event.wait(_BETWEEN_LOOKS * random.uniform(0.4, 2))
+            # Or those who came together would all poll together, and hold up the presenter.
+            event.wait(_POLL_INTERVAL * random.uniform(0.4, 2))
 
-    def stand_up(self) -> None:
+    def release(self) -> None:
         if self.lane:
             self.lane.leave(self)
 
@@ -63,53 +64,57 @@ def current() -> Caller:
 
 
 @contextmanager
-def attending(caller: Caller) -> Iterator[None]:
+def on_behalf_of(caller: Caller) -> Iterator[None]:
     token = _caller.set(caller)
     try:
         with presenter_priority.claimed() if caller.goes_first else nullcontext():
             yield
     finally:
         _caller.reset(token)
-        caller.stand_up()
+        caller.release()
 
 
 class Lane:
-    """After `longest_turn` jobs, a caller goes behind whoever is waiting by then."""
+    """A queue that serves `slots` callers at a time, who divide its `threads` among them.
 
-    def __init__(self, seats: int, threads: int, longest_turn: int = 8, trims: bool = False):
-        self.seats, self._longest_turn = seats, longest_turn
+    After `longest_turn` jobs, a caller goes behind whoever is waiting by then.
+    """
+
+    def __init__(self, slots: int, threads: int, longest_turn: int = 8, trims: bool = False):
+        self.slots, self._threads, self._longest_turn = slots, threads, longest_turn
         self._trims = trims and platform.libc_ver()[0] == "glibc"
-        self._workers = ThreadPoolExecutor(seats, initializer=_use_threads, initargs=(threads,))
-        self._seated: set[Caller] = set()
+        self._workers = ThreadPoolExecutor(slots)
+        self._active: set[Caller] = set()
         self._waiting: list[Caller] = []
         self._admissions: dict[Caller, threading.Event] = {}
 
     def run(self, work: Callable[[], Result]) -> Result:
         if not (caller := _caller.get()):
-            with attending(Caller()):
+            with on_behalf_of(Caller()):
                 return self.run(work)
         lane = self.enter(caller)
         try:
-            return lane._workers.submit(copy_context().run, work).result()
+            return lane._workers.submit(copy_context().run, lane._run_in_worker, work).result()
         finally:
             if self._trims:  # glibc would keep the hundreds of MB that the work has freed
                 ctypes.CDLL(None).malloc_trim(0)
 
     def enter(self, caller: Caller) -> "Lane":
-        """The lane where the caller now sits: the presenter does not wait for a visitor's job."""
+        """Returns the lane that admitted the caller: the presenter waits for no visitor's job."""
         if caller.lane is self and caller.jobs >= self._longest_turn and self._waiting:
-            caller.stand_up()
+            caller.release()
             caller.since = time.monotonic()
         if caller.lane is not self:
-            caller.stand_up()
+            caller.release()
             with _lock:
-                is_full = len(self._seated) == self.seats
-                has_visitors = not all(each.goes_first for each in self._seated)
+                is_full = len(self._active) == self.slots
+                has_visitors = not all(each.goes_first for each in self._active)
                 lane = _RESERVED if caller.goes_first and is_full and has_visitors else self
                 admission = lane._join(caller)
             caller.wait_for(admission, caller)
-        for pause in () if caller.goes_first else presenter_priority.pauses(time.monotonic()):
-            time.sleep(pause)
+        if not caller.goes_first:
+            for pause in presenter_priority.pauses(time.monotonic()):
+                time.sleep(pause)
         caller.tell(None)
         caller.jobs += 1
         return caller.lane or self
@@ -118,7 +123,7 @@ class Lane:
         with _lock:
             if self._admissions.pop(caller, None):
                 self._waiting.remove(caller)
-            self._seated.discard(caller)
+            self._active.discard(caller)
             caller.lane = None
             self._admit()
 
@@ -129,7 +134,13 @@ class Lane:
     def ahead_of(self, caller: Caller) -> int:
         with _lock:
             is_waiting = caller in self._admissions
-            return self._waiting.index(caller) + len(self._seated) if is_waiting else 0
+            return self._waiting.index(caller) + len(self._active) if is_waiting else 0
+
+    def _run_in_worker(self, work: Callable[[], Result]) -> Result:
+        threads = max(1, self._threads // len(self._active))
+        if torch.get_num_threads() != threads:  # which also sets a new thread up, so it comes first
+            torch.set_num_threads(threads)
+        return work()
 
     def _join(self, caller: Caller) -> threading.Event:
         caller.lane, caller.jobs = self, 0
@@ -139,26 +150,43 @@ class Lane:
         return admission
 
     def _admit(self) -> None:
-        while self._waiting and len(self._seated) < self.seats:
-            self._seated.add(first := self._waiting.pop(0))
+        while self._waiting and len(self._active) < self.slots:
+            self._active.add(first := self._waiting.pop(0))
             self._admissions.pop(first).set()
 
 
 def wait_to_draw() -> None:
-    """Any turn will do."""
+    """Drawing is costly too, so it waits in the quick lane unless the caller has a turn already."""
     if (caller := _caller.get()) and not caller.lane:
         QUICK.enter(caller)
 
 
-def _use_threads(count: int) -> None:
-    torch.get_num_threads()  # torch sets a thread up on first use, which would undo the next line
-    torch.set_num_threads(count)
+class Cost(NamedTuple):
+    """What makes one run dearer than another."""
+
+    is_full_size: bool  # the model
+    is_long: bool  # the text
 
 
 _CORES = torch.get_num_threads()
+# Work of each cost has a lane of its own, so that cheap work never waits behind costly work.
 # The bundled models' matrices are too small to gain from a second thread.
-QUICK = Lane(seats=3, threads=1)
-LARGE = Lane(seats=1, threads=_CORES)  # short sentences in a full-size model
-SLOW = Lane(seats=1, threads=max(1, _CORES - 1), trims=True)  # long sentences
-SWEEPS = Lane(seats=1, threads=1, longest_turn=32)  # seconds of work in batches, such as importance
-_RESERVED = Lane(seats=2, threads=1)
+QUICK = Lane(slots=3, threads=1)
+# Short sentences in a full-size model. In a crowd, one's arithmetic overlaps another's drawing.
+LARGE = Lane(slots=min(2, _CORES), threads=_CORES)
+SLOW = Lane(slots=1, threads=max(1, _CORES - 1), trims=True)  # long sentences in a small model
+LARGE_AND_SLOW = Lane(slots=1, threads=max(1, _CORES - 1), trims=True)
+# These take seconds, in many batches.
+IMPORTANCE = {
+    Cost(*cost): Lane(slots=1, threads=1, longest_turn=32)
+    for cost in product([False, True], repeat=2)
+}
+TRAINING = Lane(slots=1, threads=1, longest_turn=32)
+_RESERVED = Lane(slots=2, threads=1)  # for the presenter, when visitors fill a lane
+
+
+def lane_for(cost: Cost) -> Lane:
+    """For a single run."""
+    if cost.is_full_size:
+        return LARGE_AND_SLOW if cost.is_long else LARGE
+    return SLOW if cost.is_long else QUICK

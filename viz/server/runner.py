@@ -20,15 +20,13 @@ from headscope.model.text_model import TextModel
 from headscope.model.trace import Floats, Search, Trace, size_in_bytes
 from headscope.viz.pages.downloads import SUGGESTED
 from headscope.viz.pages.local_runner import LocalRunner, Result
-from headscope.viz.pages.runner import Progress, Request, Roles
-from headscope.viz.server import memory, queueing
-from headscope.viz.server.batching import WaitingRoom, guess_together, run_guessed
+from headscope.viz.pages.runner import Progress, Request, Roles, is_full_size
+from headscope.viz.server import batching, memory, queueing
 from headscope.viz.server.caching import shared
 
 _MODEL_BYTES = memory.bound(0.6, MOST_BYTES)
 _UNTRAINED_BYTES = min(100_000_000, _MODEL_BYTES // 4)  # besides the newest
 _SHORT_SENTENCE = 48  # tokens
-_SMALL_MODEL = 256  # d_model
 
 _models: LRUCache[tuple[str, int | None], TextModel] = LRUCache(
     _MODEL_BYTES, getsizeof=lambda loaded: memory_needed(loaded.model.config)
@@ -57,7 +55,10 @@ class SharedRunner(LocalRunner):
 
     def __init__(self) -> None:
         super().__init__()
-        self._rooms: dict[str, WaitingRoom] = defaultdict(WaitingRoom)
+        # By model, and by the number of tokens that continue a prompt.
+        self._batchers: dict[tuple[str, int | None], batching.Batcher] = defaultdict(
+            batching.Batcher
+        )
 
     def may_open(self, name: str) -> bool:
         return self.may_choose(name) and super().may_open(name)
@@ -82,14 +83,20 @@ class SharedRunner(LocalRunner):
 
     @shared(_traces)
     def run(self, request: Request) -> Trace:
-        lane, text, task = self._lane(request), request.text, request.task
-        loaded = self.loaded(request.model)
-        is_plain = request == Request(request.model, text, task=task)
-        goes_alone = lane is queueing.SLOW or not is_plain or queueing.current().goes_first
-        if goes_alone or not isinstance(loaded, Translator):
+        cost, loaded = self._cost(request), self.loaded(request.model)
+        text, task, tokens = request.text, request.task, request.tokens
+        is_plain = request == Request(request.model, text, task=task, tokens=tokens)
+        if cost.is_long or not is_plain or queueing.current().goes_first:
             return super().run(request)
-        with self._rooms[request.model].seat(loaded.model, loaded.read(text, task)) as guess:
-            return lane.run(lambda: run_guessed(loaded, text, task, guess()))
+        if isinstance(loaded, Translator):
+            guess_all = partial(batching.guess_translations, loaded.model)
+        elif tokens and tokens > 1:
+            guess_all = partial(batching.guess_continuations, loaded.model, tokens=tokens)
+        else:  # it takes a single pass, with no decoding steps to share
+            return super().run(request)
+        batcher, lane = self._batchers[request.model, tokens], queueing.lane_for(cost)
+        with batcher.waiting(loaded.read(text, task), guess_all) as guess:
+            return lane.run(lambda: batching.run_guessed(loaded, text, task, guess(), tokens))
 
     @shared(_alignments, lambda _, request, trace: request)
     def alignment(self, request: Request, trace: Trace) -> Floats:
@@ -124,22 +131,28 @@ class SharedRunner(LocalRunner):
     def _work(self, request: Request, work: Callable[[TextModel], Result]) -> Result:
         return self._lane(request).run(partial(super()._work, request, work))
 
-    def _sweep(self, one_batch: Callable[[], Result]) -> Result:
+    def _importance_batch(self, request: Request, batch: Callable[[], Result]) -> Result:
         """The caller keeps the turn from batch to batch, and is dropped between two if gone."""
-        return queueing.SWEEPS.run(one_batch)
+        return queueing.IMPORTANCE[self._cost(request)].run(batch)
+
+    def _training_batch(self, batch: Callable[[], None]) -> None:
+        queueing.TRAINING.run(batch)
 
     def _run_all(self, loaded: TextModel, texts: Sequence[str], task: str) -> list[Trace]:
         if not isinstance(loaded, Translator):
             return super()._run_all(loaded, texts, task)
-        guesses = guess_together(loaded.model, [loaded.read(text, task) for text in texts])
+        guesses = batching.guess_translations(
+            loaded.model, [loaded.read(text, task) for text in texts]
+        )
         pairs = zip(texts, guesses, strict=True)
-        return [run_guessed(loaded, text, task, guess) for text, guess in pairs]
+        return [batching.run_guessed(loaded, text, task, guess) for text, guess in pairs]
 
     def _lane(self, request: Request) -> queueing.Lane:
+        return queueing.lane_for(self._cost(request))
+
+    def _cost(self, request: Request) -> queueing.Cost:
         # Reading the text first also means that a refusal never has to queue.
         loaded = self.loaded(request.model)
         length = len(loaded.read(request.text, request.task))
-        if max(length, len(request.forced), len(request.target) // 4) > _SHORT_SENTENCE:
-            return queueing.SLOW
-        is_small = loaded.model.config.d_model <= _SMALL_MODEL
-        return queueing.QUICK if is_small else queueing.LARGE
+        longest = max(length, len(request.forced), len(request.target) // 4)
+        return queueing.Cost(is_full_size(loaded.model.config), longest > _SHORT_SENTENCE)

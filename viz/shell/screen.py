@@ -54,7 +54,7 @@ def reply_to(
     class_address: str = "",
 ) -> bytes:
     """`Reply` in outbox.js, packed."""
-    with queueing.attending(caller or queueing.Caller()):
+    with queueing.on_behalf_of(caller or queueing.Caller()):
         return _answer(Reply(message.model_copy(), language, progress), class_address)
 
 

@@ -12,7 +12,7 @@ from headscope.model.bundled import CHECKPOINTS
 from headscope.model.loading import load
 from headscope.model.loading.families import families
 from headscope.model.text_model import ids_of
-from headscope.viz.server.batching import guess_together
+from headscope.viz.server.batching import guess_translations
 from tests.oracle import LATER_ORACLE, assert_same_run, ids, reference_model
 from tests.tiny import edit, edit_weights
 
@@ -172,7 +172,7 @@ def test_every_way_of_decoding_stops_at_any_end_token(folder, en_de, file, order
     assert sources == [en_de.read(text) for text in texts]  # a typed comma stays text
     assert {each[-1] for each in expected} == {0, comma}
     assert [ids(translator.translate(text)) for text in texts] == expected
-    assert guess_together(translator.model, sources) == expected
+    assert guess_translations(translator.model, sources) == expected
     assert (
         ids(translator.run(TEXT, forced=ids(en_de.translate(TEXT))).predicted_tokens) == expected[0]
     )
