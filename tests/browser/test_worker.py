@@ -1,16 +1,18 @@
 """The model's worker, started as an exported page starts it: from disk, under its policy."""
 
-import json
+import shutil
 from pathlib import Path
 
 from headscope.model.loading import load
-from headscope.viz.export.model import packed_model, worker_address
-from headscope.viz.export.page import _POLICY, _base64
-from headscope.viz.web import assets
+from headscope.viz.export.model import packed_model
+from headscope.viz.web import assets, bundle
+from headscope.viz.web.document import self_contained
 
-SCRIPT = """async ([address, packed]) => {
-  const { startModel } = await import("#web/model/client.js");
-  const [model, damaged] = [startModel(address, packed), startModel(address, "AAAA")];
+SCRIPT = """import { stored } from "#web/base/stored.js";
+import { startModel } from "#web/model/client.js";
+
+window.ask = async () => {
+  const [model, damaged] = [stored("model"), "AAAA"].map((x) => startModel(stored("worker"), x));
   const [trace, refusal, about, ...failures] = await Promise.all([
     model.run({ text: "a b c" }),
     model.run({ text: "a ".repeat(300) }).catch(({ cause, details }) => [cause, details]),
@@ -18,24 +20,19 @@ SCRIPT = """async ([address, packed]) => {
     ...[damaged.about, damaged.read("a")].map((each) => each.catch((error) => error.name)),
   ]);
   return [trace.predictions.map((each) => each.token.id), refusal, about.longest_trained, failures];
-}"""
+};"""
 
 
-def test_the_worker_answers_a_page_on_disk(page, tmp_path):
+def test_the_worker_answers_a_page_on_disk(page, tmp_path, monkeypatch):
     toy = load(str(Path(__file__).parents[1] / "released/toy/stopped"))
-    modules = {
-        f"#web/{name}": f"data:text/javascript;base64,{_base64(assets.read(name))}"
-        for name in ("model/client.js", "model/errors.js")
-    }
+    monkeypatch.setattr(assets, "FOLDER", shutil.copytree(assets.FOLDER, tmp_path / "web"))
+    (assets.FOLDER / "asking.js").write_text(SCRIPT)
+    blocks = {"worker": bundle.script("model/worker.js").encode(), "model": packed_model(toy)}
     file = tmp_path / "page.html"
-    file.write_text(
-        f'<!doctype html><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-        f'<script type="importmap">{json.dumps({"imports": modules})}</script>'
-        f"<script>window.start = {SCRIPT}</script>"
-    )
+    file.write_text(self_contained("", "en", "asking.js", (), blocks))
     page.goto(file.as_uri())
-    values = [worker_address(), _base64(packed_model(toy))]
-    assert page.evaluate("(values) => start(values)", values) == [
+    page.wait_for_function("() => window.ask")
+    assert page.evaluate("ask()") == [
         [token.id for token in toy.translate("a b c")],
         ["too_long_source", {"limit": 256}],
         40,

@@ -2,9 +2,7 @@
 
 import math
 from dataclasses import asdict, replace
-from functools import cache
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 import numpy as np
 
@@ -12,7 +10,6 @@ from headscope.model.config import MAX_TOKENS, Design
 from headscope.model.tokens.tokenizer import Tokenizer
 from headscope.model.trace import Floats
 from headscope.viz.export.tokenizer import has_our_tokenizer, piece_scores
-from headscope.viz.web import assets
 from headscope.viz.web.packing import pack
 
 if TYPE_CHECKING:
@@ -22,7 +19,6 @@ MOST_PARAMETERS = 20_000_000  # 53 MB of a page, as float16 in base64
 _ACTIVATIONS = ("relu", "swish", "gelu_tanh")  # JavaScript has no erf for the exact GELU
 _CANDIDATES = 5
 _UNDERFLOW = 104  # exp(-104) is 0 as a float32
-_UNESCAPED = " !$()*+,/:;=@[]{|}"
 
 
 def why_not_live(translator: "TextModel") -> str:
@@ -63,17 +59,6 @@ def packed_model(translator: "TextModel") -> bytes:
             "tensors": [_tensor(name, array) for name, array in arrays.items()],
         }
     )
-
-
-@cache
-def worker_address(module: str = "model/worker.js") -> str:
-    """A data: URL. A worker has no import map, so each import is given its own such address."""
-    source = assets.read(module).decode()
-    for name in assets.scripts():
-        if (imported := f'from "#web/{name}"') in source:
-            source = source.replace(imported, f'from "{worker_address(name)}"')
-    # Base64 would grow by a third at each level of imports.
-    return f"data:text/javascript,{quote(source, safe=_UNESCAPED)}"
 
 
 def _tensor(name: str, array: Floats) -> dict[str, object]:

@@ -1,12 +1,9 @@
 """A lecture, or one sentence, as a single HTML file that needs no network and no Python."""
 
-import base64
-import html
-import json
 from collections.abc import Mapping, Sequence
 
 from headscope.model.errors import InputError
-from headscope.viz.export.model import packed_model, worker_address
+from headscope.viz.export.model import packed_model
 from headscope.viz.export.site import Site, carried_models
 from headscope.viz.lecture import Lecture, Step
 from headscope.viz.lessons import translated
@@ -15,15 +12,10 @@ from headscope.viz.pages.runner import Runner
 from headscope.viz.pages.scene import Scene
 from headscope.viz.text import Strings
 from headscope.viz.view import View
-from headscope.viz.web import assets
+from headscope.viz.web import bundle
+from headscope.viz.web.document import self_contained
 
-# The page may run what it holds, and fetch nothing.
-_POLICY = (
-    "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; "
-    "img-src data: blob:; font-src data:"
-)
 _SENTENCE_TOUR = ("attention", "positions", "inside", "decoding")
-_ENTRY = "hosts/export/main.js"
 
 
 def sentence_lecture(scene: Scene) -> Lecture:
@@ -71,39 +63,15 @@ def live_page(
 
 
 def _html(title: str, site: Site, weights: Mapping[str, bytes]) -> bytes:
-    styles = (*assets.STYLES, "panels/bar.css", "hosts/export/page.css")
-    font = f"data:font/woff2;base64,{_base64(assets.read(assets.FONT))}"
-    sheet = "".join(assets.read(name).decode() for name in styles).replace(
-        f"../{assets.FONT}", font
+    late = {f"model{number}": packed for number, packed in enumerate(weights.values())}
+    if weights:
+        late["worker"] = bundle.script("model/worker.js").encode()
+    page = self_contained(
+        title or site.say("app.name"),
+        site.say.language,
+        entry="hosts/export/main.js",
+        styles=("hosts/export/page.css",),
+        blocks=site.blocks(),
+        late_blocks=late,
     )
-    modules = {
-        f"#web/{name}": f"data:text/javascript;base64,{_base64(assets.read(name))}"
-        for name in assets.imported_by(_ENTRY)
-    }
-    after = {f"model{number}": packed for number, packed in enumerate(weights.values())}
-    after |= {"worker": worker_address().encode()} if weights else {}
-    # The script is async and the weights come last, so the first picture does not wait for them.
-    return f"""<!doctype html>
-<html lang="{site.say.language}">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
-<title>{html.escape(title or site.say("app.name"))}</title>
-<link rel="icon" href="data:,">
-<style>{sheet}</style>
-<main></main>
-{_stored(site.blocks())}
-<script type="importmap">{json.dumps({"imports": modules})}</script>
-<script type="module" async>import "#web/{_ENTRY}";</script>
-{_stored(after)}
-</html>
-""".encode(errors="replace")
-
-
-def _stored(blocks: Mapping[str, bytes]) -> str:
-    tags = (f'<script type="text/plain" id="{n}">{_base64(x)}</script>' for n, x in blocks.items())
-    return "\n".join(tags)
-
-
-def _base64(data: bytes) -> str:
-    return base64.b64encode(data).decode()
+    return page.encode(errors="replace")

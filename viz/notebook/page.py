@@ -4,14 +4,10 @@ An output cannot count on a kernel, a network or another cell, so it is a whole 
 That is affordable because web/plot draws in Plotly's place.
 """
 
-import base64
 import html
-import json
-import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from os import PathLike
 from pathlib import Path
 
@@ -19,17 +15,10 @@ from headscope.model.errors import InputError
 from headscope.model.files import write_whole
 from headscope.viz.panels import Drawn, Formula, Group, Panel
 from headscope.viz.text import Strings
-from headscope.viz.web import assets
+from headscope.viz.web.document import self_contained
 from headscope.viz.web.packing import pack, setting
 
-_ENTRY = "hosts/notebook/main.js"
-# The page may run what it holds, and fetch nothing.
-_POLICY = (
-    "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; "
-    "img-src data: blob:; font-src data:"
-)
 _FRAME = "display:block;width:100%;border:0"
-_APPS_BREAK, _OUR_BREAK = 950, 700  # pixels, below which panels stack
 _GZIP = 31  # for zlib's `wbits`
 
 
@@ -66,19 +55,17 @@ def page_of(panels: Sequence[Panel], title: str, style: str, height: int, say: S
     # The high bytes of weights are mostly zero, and the low ones noise.
     zipper = zlib.compressobj(1, wbits=_GZIP)
     numbers = zipper.compress(packed[::2]) + zipper.compress(packed[1::2]) + zipper.flush()
-    text = f"""<!doctype html>
-<html lang="{say.language}">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
-<title>{html.escape(title)}</title>
-<link rel="icon" href="data:,">
-<body class="{style}"><main></main>
-<script type="text/plain" id="code">{_code(any(map(_has_formulas, panels)))}</script>
-<script type="text/plain" id="numbers">{_base64(numbers)}</script>
-<script>{assets.read("hosts/notebook/start.js").decode()}</script>
-</html>
-"""
+    styles = ["hosts/notebook/notebook.css"]
+    if any(map(_has_formulas, panels)):  # the font is larger than all the rest
+        styles.append("fonts/math.css")
+    text = self_contained(
+        title,
+        say.language,
+        entry="hosts/notebook/main.js",
+        styles=tuple(styles),
+        blocks={"numbers": numbers},
+        body_class=style,
+    )
     return Page(title, text, say("notebook.untrusted"), height)
 
 
@@ -86,28 +73,3 @@ def _has_formulas(panel: Panel) -> bool:
     if isinstance(panel, Group):
         return any(map(_has_formulas, panel.children))
     return isinstance(panel, Formula | Drawn)
-
-
-@cache
-def _code(with_font: bool) -> str:
-    sheet = "".join(
-        assets.read(name).decode() for name in (*assets.STYLES, "hosts/notebook/notebook.css")
-    )
-    for above in (0, 1):
-        sheet = sheet.replace(f"-width: {_APPS_BREAK + above}px", f"-width: {_OUR_BREAK + above}px")
-    font = _base64(assets.read(assets.FONT)) if with_font else ""
-    modules = {
-        f"#web/{name}": _bare(assets.read(name).decode()) for name in assets.imported_by(_ENTRY)
-    }
-    sheet = _bare(sheet).replace(f"../{assets.FONT}", f"data:font/woff2;base64,{font}")
-    code = {"entry": f"#web/{_ENTRY}", "modules": modules, "sheet": sheet}
-    return _base64(zlib.compress(json.dumps(code).encode(), wbits=_GZIP))
-
-
-def _bare(source: str) -> str:
-    """Less the comments that begin a line."""
-    return re.sub(r"^ */\*\*.*?\*/", "", source, flags=re.MULTILINE | re.DOTALL)
-
-
-def _base64(data: bytes) -> str:
-    return base64.b64encode(data).decode()

@@ -11,7 +11,7 @@ from headscope.viz.shell.audience import KEY_COOKIE, base_path
 from headscope.viz.shell.presenter_key import is_key
 from headscope.viz.shell.served import IMAGES, SERVED
 from headscope.viz.text import strings
-from headscope.viz.web import assets
+from headscope.viz.web import assets, bundle
 
 _KEY_KEPT = 180 * 24 * 3600  # seconds: a term
 
@@ -31,13 +31,12 @@ def routes() -> list[BaseRoute]:
 
 def _page(folder: str) -> str:
     """Streamlit's, with our files at its head: an import map has to come before any module."""
-    styles = (*assets.STYLES, "panels/bar.css", "hosts/app/streamlit.css")
-    modules = assets.imported_by("hosts/app/main.js")
+    modules = bundle.modules("hosts/app/main.js")
     ours = [
         f'<script type="importmap">{{"imports": {{"#web/": "{folder}/"}}}}</script>',
+        f'<link rel="stylesheet" href="{folder}/hosts/app/streamlit.css">',
         f'<script defer src="{folder}/plotly.min.js"></script>',
         *(f'<link rel="modulepreload" href="{folder}/{name}">' for name in modules),
-        *(f'<link rel="stylesheet" href="{folder}/{name}">' for name in styles),
     ]
     # Private to Streamlit: see tests/test_private_calls.py.
     theirs = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")

@@ -1,11 +1,11 @@
 """The scripts and style sheets that the browser needs, whether served or put into an export.
 
-Scripts import one another as `#web/...`, which each host's import map points at its own copies.
+Scripts import one another as `#web/...`, which the app's import map points at the server's files.
+For a self-contained page, bundle.py joins them.
 """
 
 import gzip
 import hashlib
-import re
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -14,15 +14,6 @@ import plotly
 
 FOLDER = Path(__file__).parent
 FONT = "fonts/math.woff2"
-STYLES = (  # later ones override
-    *(
-        f"panels/{name}.css"
-        for name in ("panels", "formulas", "controls", "tables", "phone", "presenter")
-    ),
-    "explorer/explorer.css",
-    "explorer/phone.css",
-    "panels/lecture.css",
-)
 
 
 def read(name: str) -> bytes:
@@ -31,13 +22,6 @@ def read(name: str) -> bytes:
 
 def scripts(suffix: str = ".js") -> list[str]:
     return sorted(file.relative_to(FOLDER).as_posix() for file in FOLDER.rglob(f"*{suffix}"))
-
-
-@cache
-def imported_by(entry: str) -> tuple[str, ...]:
-    """That module, and all that it needs."""
-    direct = re.findall(r'^(?:import .*|\}) from "#web/(.+)";$', read(entry).decode(), re.MULTILINE)
-    return tuple(sorted({entry, *(name for each in direct for name in imported_by(each))}))
 
 
 @cache

@@ -1,6 +1,7 @@
 /** Plotly draws a heatmap as pixels. For paper and for files, each of its cells is made a bar. */
 
 /** @import {Theme} from "./theme.js" */
+import { fromBase64 } from "#web/base/base64.js";
 import { colourScale } from "#web/base/theme.js";
 
 const MOST_CELLS = 2048; // more would be a texture, and slow to draw and to open
@@ -37,7 +38,7 @@ function barsOf(trace, theme) {
 function rowsOf(z) {
   if (Array.isArray(z)) return z;
   if (z.dtype !== "f4") return null;
-  const bytes = Uint8Array.from(atob(z.bdata), (letter) => letter.charCodeAt(0));
+  const bytes = fromBase64(z.bdata);
   const [length, width] = z.shape.split(",").map(Number);
   return Array.from({ length }, (_, row) => new Float32Array(bytes.buffer, 4 * row * width, width));
 }

@@ -7,11 +7,11 @@ import { InputError } from "#web/model/errors.js";
 
 /**
  * Returns at once. Calls are answered in order, so none has to wait for `about`.
- * @param {string} address from `worker_address` in viz/export/model.py
+ * @param {string} script worker.js as viz/web/bundle.py joins it, in base64
  * @param {string | Uint8Array} packed from `packed_model`, in base64 or as it is
  */
-export function startModel(address, packed) {
-  const worker = new Worker(address, { type: "module" });
+export function startModel(script, packed) {
+  const worker = new Worker(`data:text/javascript;base64,${script}`, { type: "module" });
   /** @type {Map<number, {resolve(result: any): void, reject(error: Error): void}>} */
   const waiting = new Map();
   /** @type {Error | undefined} */ let failure;

@@ -1,7 +1,7 @@
-/** PackedTraces one model off the page's thread. client.js is the other end. */
+/** Runs one model off the page's thread. client.js is the other end. */
 
 /** @import {Model} from "./loading.js" */
-import { fromBase64 } from "#web/model/fast.js";
+import { fromBase64 } from "#web/base/base64.js";
 import { logProbability, read, run } from "#web/model/inference.js";
 import { loadModel } from "#web/model/loading.js";
 

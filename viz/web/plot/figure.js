@@ -1,5 +1,6 @@
 /** A whole figure as SVG: its blocks, and the shapes, notes and keys around them. */
 
+import { fromBase64 } from "#web/base/base64.js";
 import { svg } from "#web/base/dom.js";
 /** @import {Font} from "./markup.js" */
 /** @import {Block, Options, Scale} from "./scales.js" */
@@ -24,7 +25,7 @@ let gradients = 0;
 /** Python sends a numpy array in base64. @param {any} value */
 function plain(value) {
   if (!value?.bdata) return value;
-  const bytes = Uint8Array.from(atob(value.bdata), (letter) => letter.charCodeAt(0));
+  const bytes = fromBase64(value.bdata);
   const numbers = [...new ARRAYS[value.dtype](bytes.buffer)];
   const [length, columns] = `${value.shape}`.split(",").map(Number);
   if (!columns) return numbers;

@@ -1,7 +1,7 @@
 /** Printing a lecture: each step's recording, with all of its stages, on a page of its own. */
 
 import { html } from "#web/base/dom.js";
-import { unzipped } from "#web/hosts/export/site.js";
+import { unzipped } from "#web/base/stored.js";
 /** @import {Context, Panel} from "#web/panels/renderer.js" */
 /** @import {Site, Step} from "./site.js" */
 import { unpack } from "#web/packing.js";
@@ -21,7 +21,7 @@ export async function prepareToPrint(site, { element, context }, isPresenting) {
   /** @type {Map<string, Uint8Array>} */ const recordings = new Map();
   const everyStep = Object.values(site.languages).flatMap(({ steps }) => steps);
   for (const name of new Set(everyStep.map(({ printed }) => printed))) {
-    recordings.set(name, new Uint8Array(await unzipped(name)));
+    recordings.set(name, await unzipped(name));
   }
 
   const deck = html("div", { class: "hs-deck" });

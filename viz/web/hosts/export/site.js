@@ -6,6 +6,7 @@
 /** @import {Table} from "#web/base/text.js" */
 /** @import {Rules, View} from "#web/base/view.js" */
 /** @import {Changes, Panel, Setting} from "#web/panels/renderer.js" */
+import { unzipped } from "#web/base/stored.js";
 import { unpack } from "#web/packing.js";
 
 /**
@@ -43,17 +44,5 @@ import { unpack } from "#web/packing.js";
  * @property {Record<string, View>} examples
  */
 
-/** In base64. @param {string} id */
-export const stored = (id) => document.getElementById(id)?.textContent ?? "";
-
 /** @param {string} id */
-export function unzipped(id) {
-  const text = atob(stored(id));
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(stream).arrayBuffer();
-}
-
-/** @param {string} id */
-export const opened = async (id) => unpack(new Uint8Array(await unzipped(id)));
+export const opened = async (id) => unpack(await unzipped(id));

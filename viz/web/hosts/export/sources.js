@@ -1,7 +1,8 @@
 /** Where a View's numbers can come from: a stored PackedTrace, or a model that the page carries. */
 
+import { stored } from "#web/base/stored.js";
 import { isSame, only } from "#web/base/view.js";
-import { opened, stored } from "#web/hosts/export/site.js";
+import { opened } from "#web/hosts/export/site.js";
 /** @import {PackedTrace} from "#web/base/packed.js" */
 /** @import {View} from "#web/base/view.js" */
 /** @import {About, Carried, Fixed, Site} from "./site.js" */
@@ -60,7 +61,7 @@ export function createSources(site) {
       const weights = () => stored(`model${site.models.indexOf(model)}`);
       started.set(
         model.name,
-        arrived.then(() => createLive(site, model, atob(stored("worker")), weights())),
+        arrived.then(() => createLive(site, model, stored("worker"), weights())),
       );
     }
     return /** @type {Promise<ReturnType<typeof createLive>>} */ (started.get(model.name));

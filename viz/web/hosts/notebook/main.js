@@ -1,5 +1,6 @@
 /** The host for the stage in a notebook's output, which has no Python to ask. */
 
+import { unzipped } from "#web/base/stored.js";
 import { isLight } from "#web/base/theme.js";
 /** @import {Grid} from "#web/explorer/data.js" */
 /** @import {Changes, Panel} from "#web/panels/renderer.js" */
@@ -11,7 +12,7 @@ const PICTURE_KEYS = /^(Arrow(Up|Down|Left|Right)|Tab|Shift|Control|Alt|Meta)$/;
 const CONTROLS = "button, input, select, summary, [role=button]";
 
 /** @param {Uint8Array} planes All the even bytes and then all the odd ones, which zips better. */
-export function start(planes) {
+function start(planes) {
   const [bytes, half] = [new Uint8Array(planes.length), Math.ceil(planes.length / 2)];
   for (let at = 0; at < bytes.length; at++) bytes[at] = planes[(at >> 1) + (at & 1) * half];
   const screen = unpack(bytes);
@@ -102,3 +103,5 @@ function joinNotebook(frame, main) {
   }
   addEventListener("keydown", handBack, true);
 }
+
+start(await unzipped("numbers"));

@@ -1,0 +1,57 @@
+"""One HTML file that holds its own scripts, styles and data, for an export or a notebook."""
+
+import base64
+import gzip
+import html
+import json
+from collections.abc import Mapping
+from functools import cache
+
+from headscope.viz.web import bundle
+
+# The page may run what it holds, and fetch nothing.
+_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; "
+    "img-src data: blob:; font-src data:"
+)
+
+
+def self_contained(
+    title: str,
+    language: str,
+    entry: str,
+    styles: tuple[str, ...],
+    blocks: Mapping[str, bytes],
+    late_blocks: Mapping[str, bytes] | None = None,
+    body_class: str = "",
+) -> str:
+    """The module `entry` reads the blocks by name, through base/stored.js.
+
+    It may start before `late_blocks` have arrived, so the first picture does not wait for them.
+    """
+    return f"""<!doctype html>
+<html lang="{language}">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<title>{html.escape(title)}</title>
+<link rel="icon" href="data:,">
+<body class="{body_class}"><main></main>
+{_stored({"code": _code(entry, styles), **blocks})}
+<script type="module" async>{bundle.script("hosts/start.js")}</script>
+{_stored(late_blocks or {})}
+</html>
+"""
+
+
+@cache
+def _code(entry: str, styles: tuple[str, ...]) -> bytes:
+    code = {"script": bundle.script(entry), "sheet": "".join(map(bundle.style_sheet, styles))}
+    return gzip.compress(json.dumps(code).encode(), compresslevel=6, mtime=0)
+
+
+def _stored(blocks: Mapping[str, bytes]) -> str:
+    return "\n".join(
+        f'<script type="text/plain" id="{name}">{base64.b64encode(data).decode()}</script>'
+        for name, data in blocks.items()
+    )
