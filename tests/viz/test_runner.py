@@ -69,7 +69,7 @@ def test_folders_and_ids_outside_the_menu_need_the_key(monkeypatch, tmp_path, ro
     monkeypatch.chdir(tmp_path)
     (tmp_path / "google-t5" / "t5-small").mkdir(parents=True)  # a folder with a menu's name
     names = ["ko-en", "openai-community/gpt2", "google-t5/t5-small", "any/other", "."]
-    with attending(Caller(role)):
+    with on_behalf_of(Caller(role)):
         assert [*filter(RUNNER.may_choose, names)] == allowed
 
 
