@@ -8,6 +8,7 @@ from pathlib import Path
 
 from headscope import __version__, commands
 from headscope.model.errors import InputError
+from headscope.model.names import full_name
 from headscope.viz.text import strings
 
 _MODEL_HELP = "auto (ko-en for text with Hangul, else en-de), a bundled name, a hub id or a folder"
@@ -51,7 +52,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--public-url", default=public_url, help=about)
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     about = "offer this folder or hub id in the app too; may be repeated"
-    parser.add_argument("--model", dest="offered", action="append", metavar="MODEL", help=about)
+    parser.add_argument(
+        "--model", type=full_name, dest="offered", action="append", metavar="MODEL", help=about
+    )
     about = f"open the app at this lecture, which visitors cannot change: {_LECTURE_HELP}"
     parser.add_argument("--lecture", dest="served", metavar="FILE", help=about)
     about = "with --lecture: send the answers to the lecturer's own browser only"
@@ -60,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
     choices = parser.add_subparsers(title="commands", metavar="[COMMAND]")
 
     model, task = argparse.ArgumentParser(add_help=False), argparse.ArgumentParser(add_help=False)
-    model.add_argument("--model", default="auto", help=_MODEL_HELP)
+    model.add_argument("--model", type=full_name, default="auto", help=_MODEL_HELP)
     task.add_argument("--task", default="", help=_TASK_HELP)
 
     def command(name: str, about: str, *shared: argparse.ArgumentParser) -> argparse.ArgumentParser:
@@ -94,7 +97,7 @@ def _parser() -> argparse.ArgumentParser:
 
     export = command("export", "write one HTML file that works with no server", task)
     about = f"{_MODEL_HELP}; with --live, each one that is named is carried"
-    export.add_argument("--model", action="append", default=[], help=about)
+    export.add_argument("--model", type=full_name, action="append", default=[], help=about)
     about = "put the model in the page, so that it translates new sentences"
     export.add_argument("--live", action="store_true", help=about)
     what = export.add_mutually_exclusive_group(required=True)

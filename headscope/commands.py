@@ -3,13 +3,14 @@
 import argparse
 import json
 import sys
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from headscope.model.bundled import bundled_models, choose_model, local_folder
 from headscope.model.errors import InputError
-from headscope.model.files import check_lengths, read_lines, write_whole
+from headscope.model.files import check_lengths, check_not_an_input, read_lines, write_whole
 from headscope.model.tokens.text import clean_text
 from headscope.viz.text import strings
 
@@ -93,7 +94,10 @@ def trace(options: argparse.Namespace) -> None:
 
 def export(options: argparse.Namespace) -> None:
     # A wrong file is refused without waiting for a model.
-    lecture = None if options.lecture is None else _lecture(options.lecture, options.language)
+    lecture, inputs = None, list[Path]()
+    if options.lecture is not None:
+        lecture, inputs = _lecture(options.lecture, options.language)
+    check_not_an_input(options.output, inputs)
     if lecture and (options.no_answers or options.withholds):  # the second: before `export`
         lecture = lecture.without_answers()
 
@@ -109,6 +113,8 @@ def export(options: argparse.Namespace) -> None:
     for name in named:
         _fetch(name)
         runner.offer(name)
+    in_steps = lecture.models if lecture else []
+    check_not_an_input(options.output, _model_files([*runner.offered, *in_steps]))
     shown: Lecture | View | None = lecture
     if shown is None:
         may_pick = len(named) > 1 and choose_model("auto", options.text) in named
@@ -163,12 +169,11 @@ def _serve_lecture(name: str, withholds: bool, offered: list[str]) -> list[str]:
     from headscope.viz.lessons import NAMES
     from headscope.viz.shell.served import SERVED
 
-    lecture = _lecture(name, "en")
+    lecture, _ = _lecture(name, "en")
     if not lecture.steps:
         raise InputError("no_steps")
     SERVED.source, SERVED.withholds = name if name in NAMES else lecture, withholds
-    named = dict.fromkeys(each for view in lecture.views for each in (view.model, view.beside))
-    if not (others := [x for x in named if x not in ("", "auto", *bundled_models(), *offered)]):
+    if not (others := [x for x in lecture.models if x not in (*bundled_models(), *offered)]):
         return []
     from headscope.model.loading import hub
 
@@ -178,14 +183,19 @@ def _serve_lecture(name: str, withholds: bool, offered: list[str]) -> list[str]:
     return ready
 
 
-def _lecture(name: str, language: str) -> "Lecture":
-    """Naming a built-in lesson is asking for the download of its models. A file never downloads."""
+def _lecture(name: str, language: str) -> tuple["Lecture", list[Path]]:
+    """The lecture, and the files that it was read from.
+
+    Naming a built-in lesson is asking for the download of its models. A file never downloads.
+    """
     from headscope.viz import images, lessons
     from headscope.viz.lecture import MOST_BYTES, read_lecture
 
     if name not in lessons.NAMES:
+        read = [Path(name)]
         with Path(name).open("rb") as file:
-            return read_lecture(file.read(MOST_BYTES + 1), name, images.beside(Path(name)))
+            find_image = images.beside(Path(name), on_read=read.append)
+            return read_lecture(file.read(MOST_BYTES + 1), name, find_image), read
     from headscope.viz.pages.downloads import missing_models, size_note
 
     lecture = lessons.lesson(language, name)
@@ -193,7 +203,16 @@ def _lecture(name: str, language: str) -> "Lecture":
         print(size_note(missing, strings("en")), file=sys.stderr)
     for model in missing:
         _fetch(model)
-    return lecture
+    return lecture, []
+
+
+def _model_files(names: list[str]) -> Iterator[Path]:
+    """All that their folders hold, but for earlier exports."""
+    from headscope.model.loading import hub
+
+    for name in names:
+        if folder := local_folder(name) or hub.downloaded_folder(name):
+            yield from (file for file in folder.iterdir() if file.suffix not in (".html", ".htm"))
 
 
 def _number(options: argparse.Namespace, flag: str, kind: type[_Number]) -> _Number | None:

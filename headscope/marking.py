@@ -18,7 +18,7 @@ from nbclient.exceptions import DeadKernelError
 
 from headscope.homework import EXERCISES, GPT
 from headscope.model.errors import InputError, one_line
-from headscope.model.files import write_whole
+from headscope.model.files import check_not_an_input, write_whole
 from headscope.model.loading import fetch
 
 # Several run side by side, and nobody looks at their pictures.
@@ -72,6 +72,7 @@ def mark_folder(folder: Path, table: Path, jobs: int, seconds: int) -> None:
         raise InputError(f"{folder} holds no .ipynb file")
     if table.is_dir() or not table.parent.is_dir():
         raise InputError(f"{table} cannot be written; name a file in a folder that exists")
+    check_not_an_input(table, files)
     fetch(GPT)  # once, and not against a student's time
     text = io.StringIO()
     writer = csv.writer(text)

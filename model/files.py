@@ -3,19 +3,25 @@
 import math
 import os
 import re
+import secrets
 import shutil
+import socket
+import time
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
+import psutil
 from charset_normalizer import from_bytes
 
 from headscope.model.errors import InputError
 from headscope.model.tokens.text import MOST_CHARACTERS
 
 PARTIAL = ".partial-"  # begins the name of a folder of files that are being written
+_PARTIAL_NAME = re.compile(r"\.partial-(?P<computer>[0-9a-f]{8})-(?P<process>\d{1,9})-[0-9a-f]{8}")
+_DAY = 24 * 3600
 _CHUNK = 5 * MOST_CHARACTERS  # bytes; no character takes more than 4
 # Western Windows text can pass for CP949 too, but only for its rare syllables.
 _COMMON_IN_CP949 = re.compile(rb"[\xa1-\xc8][\xa1-\xfe]")
@@ -58,9 +64,9 @@ def _too_long(name: str, line: int) -> InputError:
 def staged(folder: Path, last: str = "") -> Iterator[Path]:
     """A folder to write into. Once all its files are whole, they replace those in `folder`."""
     try:
-        with TemporaryDirectory(prefix=PARTIAL, dir=folder) as staging:
-            yield Path(staging)
-            files = sorted(Path(staging).iterdir(), key=lambda file: file.name == last)
+        with _staging_in(folder) as staging:
+            yield staging
+            files = sorted(staging.iterdir(), key=lambda file: file.name == last)
             for file in files:
                 with file.open("ab") as opened:
                     os.fsync(opened.fileno())  # a full disk may not show until now
@@ -70,6 +76,37 @@ def staged(folder: Path, last: str = "") -> Iterator[Path]:
                 file.replace(folder / file.name)
     except OSError as error:
         raise InputError(f"cannot write in {folder}: {error.strerror}") from error
+
+
+@contextmanager
+def _staging_in(folder: Path) -> Iterator[Path]:
+    """Not a TemporaryDirectory: on Windows its files stay private after they are moved out."""
+    computer = f"{zlib.crc32(os.fsencode(socket.gethostname())):08x}"
+    _clear_abandoned(folder, computer)
+    staging = folder / f"{PARTIAL}{computer}-{os.getpid()}-{secrets.token_hex(4)}"
+    staging.mkdir()
+    try:
+        yield staging
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _clear_abandoned(folder: Path, computer: str) -> None:
+    """What killed processes left. On a shared drive, only its age shows that of another's."""
+    for left in folder.glob(f"{PARTIAL}*"):
+        if not (maker := _PARTIAL_NAME.fullmatch(left.name)):
+            continue
+        has_ended = maker["computer"] == computer and not psutil.pid_exists(int(maker["process"]))
+        with suppress(OSError):
+            if has_ended or time.time() - left.stat().st_mtime > _DAY:
+                shutil.rmtree(left)
+
+
+def check_not_an_input(output: Path, inputs: Iterable[Path]) -> None:
+    """Under any name or link."""
+    for file in inputs if output.is_file() else ():
+        if file.is_file() and output.samefile(file):
+            raise InputError(f"cannot write {output}, since {file} is an input; name another file")
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -50,6 +50,7 @@ class Translator(TextModel):
         sampling: Sampling | None = None,
         tokens: int | None = None,
     ) -> Trace:
+        interventions.check(self.model.config)
         source = interventions.reordered(self.read(text, task))
         call = Call(text, target or "", task, (*forced,), sampling, tokens)
         target = clean_target(self._bounded(target or "", "target"))
@@ -68,6 +69,7 @@ class Translator(TextModel):
 
     @torch.inference_mode()
     def search(self, source: Tokens, beams: int, changes: Interventions = UNCHANGED) -> Search:
+        changes.check(self.model.config)
         memory = self.model.encode(ids_of(source), None, changes).output
         return beam_search(self.model, memory, self._cap(source), beams, self.written, changes)
 

@@ -4,9 +4,15 @@ import random
 from dataclasses import dataclass
 
 from headscope.model.config import Config, Kind, Side
+from headscope.model.errors import InputError
 from headscope.model.tokens.tokenizer import Tokens
 
 Head = tuple[Kind, int, int]  # with its layer and its number, both from 0
+_NEEDS = {
+    "no_encoder_positions": "encoder",
+    "no_decoder_positions": "decoder",
+    "no_mask": "decoder",
+}
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,14 @@ class Interventions:
     other_scaling: bool = False  # a model that divides by sqrt(d_k) stops, and any other starts
     shuffle: int | None = None  # the seed that reorders the source's tokens
     off_by_row: tuple[Head, ...] = ()  # makes a batch, in which each row has one more head off
+
+    def check(self, config: Config) -> None:
+        """Ignoring a part that the model lacks would suggest that the part does nothing."""
+        for switch in switches_lacking(config):
+            if getattr(self, switch):
+                raise InputError(f"{switch} cannot be used: this model has no {_NEEDS[switch]}")
+        for head in (*self.heads_off, *self.off_by_row):
+            _check_head(head, config)
 
     def keeps_positions(self, side: Side) -> bool:
         return not (self.no_encoder_positions if side == "encoder" else self.no_decoder_positions)
@@ -38,6 +52,27 @@ class Interventions:
 
 
 UNCHANGED = Interventions()
+
+
+def switches_lacking(config: Config) -> list[str]:
+    """Those of a stack that the model does not have."""
+    return [switch for switch, side in _NEEDS.items() if side not in config.stacks]
+
+
+def _check_head(head: Head, config: Config) -> None:
+    if not isinstance(head, tuple) or len(head) != 3:
+        raise InputError(
+            f'{head!r} is not a (kind, layer, head); write heads_off={{("encoder", 0, 2)}}'
+        )
+    kind, layer, number = head
+    if kind not in config.stacks:
+        raise InputError(f"this model has no {kind!r} attention, only {', '.join(config.stacks)}")
+    stack = config.stacks[kind]
+    if layer not in range(stack.layers) or number not in range(stack.heads):
+        raise InputError(
+            f"this model has no head {head!r}: Interventions counts from 0, and its {kind} "
+            f"attention has layers 0 to {stack.layers - 1} and heads 0 to {stack.heads - 1}"
+        )
 
 
 def heads_of(config: Config, kind: Kind) -> list[Head]:

@@ -52,6 +52,7 @@ class Continuer(_OneStack):
         tokens: int | None = None,
     ) -> Trace:
         """By default the answer is one token, so the decoder reads exactly the prompt."""
+        interventions.check(self.model.config)
         prompt = interventions.reordered(self.read(text, task))
         given = self._own_continuation(text, target or "")
         cap = min(max(tokens or 1, len(forced)), self._room(prompt, MAX_TOKENS + MOST_CONTINUED))
@@ -133,6 +134,7 @@ class Filler(_OneStack):
         tokens: int | None = None,
     ) -> Trace:
         """`target` is the second sentence of a pair. Each blank is filled as if it were alone."""
+        interventions.check(self.model.config)
         source = self.read(text, task, target or "")
         if interventions.shuffle is not None:
             source = tuple(map(self._set_apart, interventions.reordered(source)))

@@ -47,7 +47,7 @@ def unembedded(address: object) -> bytes:
     return b""
 
 
-def beside(lecture: Path) -> Finder:
+def beside(lecture: Path, on_read: Callable[[Path], object] = lambda _: None) -> Finder:
     """A lecture may come from anyone and be served to anyone, so it reads only its own folder."""
     folder = lecture.parent.resolve()
 
@@ -57,6 +57,7 @@ def beside(lecture: Path) -> Finder:
             with suppress(OSError, ValueError, RuntimeError):
                 path = (folder / spelling.replace("\\", "/")).resolve()
                 if path.is_relative_to(folder) and path.is_file():
+                    on_read(path)
                     with path.open("rb") as file:
                         return file.read(MOST_IMAGE_BYTES + 1)
         return None

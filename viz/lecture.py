@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
+from headscope.model.bundled import AUTO
 from headscope.model.errors import InputError
 from headscope.model.files import decode_lines
 from headscope.model.safe_toml import parse_toml
@@ -106,6 +107,12 @@ class Lecture(BaseModel):
     @property
     def views(self) -> list[View]:
         return [step.view for step in self.steps if step.view]
+
+    @property
+    def models(self) -> list[str]:
+        """Those that its steps name."""
+        named = dict.fromkeys(name for view in self.views for name in (view.model, view.beside))
+        return [name for name in named if name not in ("", AUTO)]
 
     def image_of(self, step: Step) -> Image | None:
         return next((image for image in self.images if image.name == step.image), None)

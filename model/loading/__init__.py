@@ -6,13 +6,15 @@ from weakref import WeakValueDictionary
 from headscope.model.bundled import bundled_models, local_folder
 from headscope.model.errors import InputError
 from headscope.model.loading.families import read_checkpoint
+from headscope.model.names import full_name
 from headscope.model.text_model import TextModel
 
 OPEN: WeakValueDictionary[str, TextModel] = WeakValueDictionary()  # since a Trace has only a name
 
 
 def load(name: str, download: bool = False) -> TextModel:
-    """Open a bundled model, a folder or a hub id. Only `download` lets it use the network."""
+    """Open a bundled model, a folder or a hub model. Only `download` lets it use the network."""
+    name = full_name(name)
     if download:
         fetch(name)
     OPEN[name] = loaded = read_checkpoint(local_folder(name) or _from_the_hub(name), name)

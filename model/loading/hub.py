@@ -23,6 +23,7 @@ from headscope.model.loading.families import describe, faults_reported, missing_
 from headscope.model.loading.files import GENERATION
 from headscope.model.loading.limits import check_config_file
 from headscope.model.loading.weights import INDEX, WEIGHT_FILES, shards
+from headscope.model.names import with_publisher
 
 _PATIENCE = 6  # seconds; left to itself, the library retries for much longer
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
@@ -50,7 +51,12 @@ def is_id(name: str) -> bool:
 
 
 def downloaded_folder(name: str) -> Path | None:
-    for folder in _snapshots(name) if is_id(name) else []:
+    if not is_id(name):
+        return None
+    folders, short_name = _snapshots(name), name.partition("/")[2]
+    if with_publisher(short_name) == name:  # transformers caches it under the name it was given
+        folders += _snapshots(short_name)
+    for folder in folders:
         with suppress(ValueError, OSError):
             if not missing_file(folder, describe(folder, name)):
                 return folder

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from headscope.model.errors import InputError
 from headscope.model.interventions import Interventions, heads_of, shuffled_order
 from tests.oracle import assert_same_run, generate, ids, reference_model, silence
 from tests.tiny import TEXT
@@ -78,3 +79,27 @@ def test_a_forced_token_is_continued_from(tiny, reference):
     start = torch.tensor([[tiny.model.config.start_id, *forced]])
     theirs = generate(reference, greedy.source, decoder_input_ids=start)
     assert ids(tiny.run(TEXT, forced=forced).predicted_tokens) == theirs[0, 1:].tolist()
+
+
+@pytest.mark.parametrize(
+    ("model", "changes", "cause"),
+    [
+        ("tiny", {"heads_off": {("encoder", 0, 4)}}, "heads 0 to 3"),
+        ("tiny", {"heads_off": {("encoder", 2, 0)}}, "layers 0 to 1"),
+        ("tiny", {"heads_off": {("cross", -1, 0)}}, "layers 0 to 2"),
+        ("tiny", {"heads_off": {("cross", "0", 0)}}, "has no head"),
+        ("tiny", {"heads_off": {("Cross", 0, 0)}}, "only encoder, decoder, cross"),
+        ("tiny", {"heads_off": ("cross", 0, 0)}, "kind, layer, head"),
+        ("tiny", {"heads_off": {(0, 1)}}, "kind, layer, head"),
+        ("tiny", {"off_by_row": (("decoder", 3, 0),)}, "layers 0 to 2"),
+        ("tiny_gpt", {"heads_off": {("cross", 0, 0)}}, "only decoder"),
+        ("tiny_gpt", {"no_encoder_positions": True}, "has no encoder"),
+        ("tiny_bert", {"no_decoder_positions": True}, "has no decoder"),
+        ("tiny_bert", {"no_mask": True}, "has no decoder"),
+    ],
+)
+def test_a_part_that_the_model_lacks_is_refused(request, model, changes, cause):
+    loaded = request.getfixturevalue(model)
+    for target in (None, "Yes."):
+        with pytest.raises(InputError, match=cause):
+            loaded.run(TEXT, target, Interventions(**changes))

@@ -152,7 +152,8 @@ def test_no_positions_equals_a_table_of_zeros_or_no_turning(each_one_stack):
     reference = reference_model(each_one_stack.name)
     [part] = modules(reference, "wpe", "position_embeddings", "rotary_emb")
     (part.inv_freq if hasattr(part, "inv_freq") else part.weight).zero_()
-    blind = Interventions(no_encoder_positions=True, no_decoder_positions=True)
+    [side] = each_one_stack.model.config.stacks
+    blind = Interventions(**{f"no_{side}_positions": True})
     assert_same_run(each_one_stack, reference, run(each_one_stack, blind))
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from headscope.model.bundled import AUTO, bundled_models, choose_model, local_folder
 from headscope.model.errors import InputError
 from headscope.model.loading.families import describe
+from headscope.model.names import full_name
 from headscope.viz.pages.downloads import SUGGESTED, missing_models
 from headscope.viz.panels import Button, Entry, Form, Group, Panel, Text
 from headscope.viz.server import queueing
@@ -22,7 +23,7 @@ def pick(reply: Reply, ask: Ask) -> None:
     """
     from headscope.model.loading import hub  # slow to import
 
-    say, name = reply.say, ask.get("name", "").strip()
+    say, name = reply.say, full_name(ask.get("name", "").strip())
     again = {"command": "pick", "beside": bool(ask.get("beside"))}
     if not name or not RUNNER.may_choose(name):
         return reply.emit(**{"dialog" if again["beside"] else "menu": _list(reply, again)})

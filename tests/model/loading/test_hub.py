@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants, hf_hub_download, hf_hub_url
 
+from headscope.cli import main
 from headscope.model.errors import InputError
 from headscope.model.loading import hub, load
 from headscope.viz.shell.messages import Message
@@ -257,3 +258,21 @@ def test_a_lesson_says_what_it_must_download_and_fetches_nothing_until_asked(
     assert server.requests == []
     assert "must first download" not in screen(listed, {"command": "fetch"})
     assert hub.downloaded_folder("openai-community/gpt2")
+
+
+@pytest.mark.parametrize("typed", ["gpt2", "https://huggingface.co/openai-community/gpt2"])
+def test_a_short_name_or_an_address_names_a_model_everywhere(server, tiny_gpt, capsys, typed):
+    server.folders["gpt2"] = Path(tiny_gpt.name)
+    picked = Message(asks=[(1, {"command": "pick", "name": typed})], stale=False)
+    assert b"Download openai-community/gpt2 from" in reply_to(picked, "en", print)
+    assert load(typed, download=True).name == "openai-community/gpt2"
+    assert all("/openai-community/gpt2/" in request for request in server.requests)
+    assert main(["generate", "--model", typed, TEXT]) == 0
+    assert capsys.readouterr().out == f"{tiny_gpt.generate(TEXT)}\n"
+
+
+def test_a_download_made_under_a_short_name_is_used(server, tmp_path):
+    fetch("google-t5/t5-small")
+    (tmp_path / "models--google-t5--t5-small").rename(tmp_path / "models--t5-small")
+    assert hub.downloaded_folder("google-t5/t5-small").is_relative_to(tmp_path / "models--t5-small")
+    assert hub.downloaded_folder("another/t5-small") is None

@@ -34,3 +34,19 @@ def test_a_blank_is_filled_as_in_transformers(published):
     assert trace.translation == "Paris is the capital of France. It isn't small."
     assert_same_run(loaded, reference_model(loaded.name), trace)
     assert loaded.source_language == "en"
+
+
+def test_xlm_roberta_reads_and_fills_as_in_transformers(published):
+    loaded = published("FacebookAI/xlm-roberta-base")
+    theirs, reference = AutoTokenizer.from_pretrained(loaded.name), reference_model(loaded.name)
+    for text in AWKWARD:
+        assert ids(loaded.read(text)) == theirs(text).input_ids
+    for texts in [
+        ("Paris is the <mask> of France.", "It isn't small."),
+        ("한국의 수도는 <mask>이다.",),
+    ]:
+        trace = loaded.run(*texts)
+        assert ids(trace.source) == theirs(*texts).input_ids
+        assert_same_run(loaded, reference, trace)
+        logits = reference(ids_of(trace.source)).logits[0, list(trace.blanks)]
+        assert ids(trace.predicted_tokens) == logits.argmax(-1).tolist() != []
