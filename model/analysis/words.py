@@ -1,14 +1,21 @@
 """Subword tokens gathered into words."""
 
+import re
+import unicodedata
 from itertools import pairwise
 
 import numpy as np
 
-from headscope.model.tokens.tokenizer import Tokens
+from headscope.model.tokens.tokenizer import Token, Tokens
 from headscope.model.trace import Floats
 
 Spans = list[range]  # consecutive runs of positions that cover a sentence
 _CLOSING_MARKS = set(".,?!;:")
+# Thai, Lao, Tibetan, Myanmar, Khmer, and Chinese and Japanese with their punctuation.
+UNSPACED = re.compile(
+    "[\u0e00-\u109f\u1780-\u17ff\u3001-\u312f\u31f0-\u31ff\u3400-\u9fff\uf900-\ufaff"
+    "\uff01-\uff0f\uff1a-\uff1f\uff61-\uff9f\U00020000-\U0003ffff]"
+)
 
 
 def token_spans(tokens: Tokens) -> Spans:
@@ -22,11 +29,25 @@ def word_spans(tokens: Tokens) -> Spans:
         ends_one[position] or token.starts_word or token.is_special
         for position, token in enumerate(tokens)
     ] + [True]
+    for position, (before, token) in enumerate(pairwise(tokens), start=1):
+        if stays_apart(before, token):
+            boundaries[position] = True
     for position in reversed(range(len(tokens))):
         if boundaries[position + 1] and set(tokens[position].piece) <= _CLOSING_MARKS:
             boundaries[position] = True
     starts = [position for position, boundary in enumerate(boundaries) if boundary]
     return [range(start, stop) for start, stop in pairwise(starts)]
+
+
+def stays_apart(before: Token, token: Token) -> bool:
+    """Where a script has no spaces, nothing says which tokens make a word."""
+    last, first = before.text[-1:], token.text[:1]
+    if not last or not first:
+        return False
+    continues_character = token.part != "" and not token.part.startswith("1/")
+    if continues_character or unicodedata.category(first).startswith("M"):
+        return False
+    return UNSPACED.search(last + first) is not None
 
 
 def merge_weights(weights: Floats, query_spans: Spans, key_spans: Spans) -> Floats:

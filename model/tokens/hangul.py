@@ -47,6 +47,15 @@ def attach_particle(word: str, particle: str) -> str:
     return word + particle
 
 
+def particles_pattern() -> str:
+    """A regular expression for the particles that end a word, each in a form that fits there."""
+    open_syllables = "".join(map(chr, range(_FIRST_SYLLABLE, ord("힣") + 1, 28)))
+    after_vowel = f"(?<=[{open_syllables}])(?:는|가|를|와|랑|예요)"
+    after_consonant = f"(?<![{open_syllables}])(?:은|이|을|과|으로|이랑|이에요)"
+    anywhere = "에|에서|에게|한테|께|께서|의|도|만|로|부터|까지|보다|처럼|하고|들|이다|입니다"
+    return f"(?:{after_vowel}|{after_consonant}|{anywhere}){{1,3}}"
+
+
 def romanise_name(name: str) -> str:
     """A given name is spelled syllable by syllable, without the sound changes between them."""
     return "".join(romanise(syllable)[0] for syllable in name).capitalize()

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 Spans = Sequence[tuple[int, int]]  # where in the text each token was found
 
-_ANY_BLANK = re.compile(r"\[mask\]|<mask>", re.IGNORECASE)
+ANY_BLANK = re.compile(r"\[mask\]|<mask>", re.IGNORECASE)
+_MOST_LETTERS = 4  # that Unicode takes one character apart into
 
 
 class PublishedTokenizer(ABC):
@@ -39,7 +40,7 @@ class PublishedTokenizer(ABC):
 
     def with_own_blanks(self, text: str) -> str:
         """So that one sentence can be put to BERT and to RoBERTa."""
-        return _ANY_BLANK.sub(lambda _: self.blank, text) if self.blank else text
+        return ANY_BLANK.sub(lambda _: self.blank, text) if self.blank else text
 
     def encode(self, text: str, second: str = "", framed: bool = True) -> Tokens:
         """Of a sentence or a pair; if `framed`, with the tokens that the model puts around them."""
@@ -97,9 +98,23 @@ class WordPieces(PublishedTokenizer):
                 while until < next_starts[at] and not text[until].isspace():
                     until += 1
             piece = text[start:end] if token.role == "unknown" else token.piece
-            tokens.append(replace(token, piece=piece, adds=text[done:until]))
+            token = replace(token, piece=piece, adds=text[done:until])
+            if part := _part(at, spans):
+                token = replace(token, part=part, whole=text[start:end])
+            tokens.append(token)
             done = max(done, until)
         return tuple(tokens)
+
+
+def _part(at: int, spans: Spans) -> str:
+    """Such as "1/2", if that token shares a character with others."""
+    start, end = spans[at]
+    near = range(max(at - _MOST_LETTERS, 0), min(at + _MOST_LETTERS, len(spans)))
+    for character in (start, end - 1):
+        sharers = [n for n in near if spans[n][0] <= character < spans[n][1]]
+        if len(sharers) > 1 and at in sharers:
+            return f"{sharers.index(at) + 1}/{len(sharers)}"
+    return ""
 
 
 class MarkedPieces(PublishedTokenizer):

@@ -21,7 +21,8 @@ class Token:
     role: Role = "text"
     segment: int = 0  # 1 in the second sentence of a pair, for a model that is told so
     adds: str | None = None  # to the text, where the piece does not say: see `spelling`
-    part: str = ""  # such as "2/3", for some of the bytes of a character; "?" if that is not known
+    part: str = ""  # such as "2/3", for some bytes or letters of a character; "?" if not known
+    whole: str = ""  # the characters of which it holds a part, where the piece does not say
 
     @property
     def is_special(self) -> bool:
@@ -39,7 +40,9 @@ class Token:
     @property
     def text(self) -> str:
         """With a character of which it holds only a part."""
-        return (self.piece.replace(WORD_START, " ") if self.part else self.spelling).strip()
+        if self.part:
+            return self.whole or self.piece.replace(WORD_START, " ").strip()
+        return self.spelling.strip()
 
     @property
     def is_word(self) -> bool:

@@ -7,7 +7,7 @@ import pytest
 
 from headscope.viz.export.page import sentence_lecture
 from headscope.viz.pages.pictures import PICTURES
-from headscope.viz.panels import Button, Chart, Formula, Menu
+from headscope.viz.panels import Button, Chart, Chip, Formula, Menu
 from headscope.viz.view import View
 
 TEXT = "My sister reads a book."
@@ -92,6 +92,26 @@ def test_at_the_length_cap_no_next_step_is_promised(show):
     last = len(show(**endless).trace.predictions) - 1
     assert "length cap stops" in show(**endless, query=last).texts("caption")[0]
     assert "next step's input" in show(**endless, query=last - 1).texts("caption")[0]
+
+
+@pytest.mark.parametrize(
+    ("fields", "origins"),
+    [
+        ({}, ["chosen", "chosen"]),
+        ({"seed": 1}, ["drawn", "drawn"]),
+        ({"seed": 1, "prefix": [50]}, ["yours", "drawn"]),
+        ({"prefix": [50]}, ["yours", "chosen"]),
+        ({"temperature": 0}, ["chosen", "chosen"]),
+        ({"top_k": 1}, ["chosen", "chosen"]),
+        ({"seed": 1, "target": "Ja."}, ["yours", "yours"]),
+    ],
+    ids=str,
+)
+def test_only_a_token_that_was_drawn_is_called_so(show, fields, origins):
+    for step, origin in enumerate(origins):
+        shown = show(text=TEXT, page="decoding", query=step, **fields)
+        assert [*shown.find(Chip)][-1].note == origin
+        assert ("in the draw" in next(shown.find(Chart)).figure.to_json()) == (origin == "drawn")
 
 
 def test_no_mask_shows_the_attention_that_has_one(show):

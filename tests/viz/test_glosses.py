@@ -2,6 +2,8 @@ import unicodedata
 
 import pytest
 
+from headscope.viz.text.glosses import find_words
+
 TEXT = "지하철을 놓쳐서 수업에 늦었어요"
 
 
@@ -47,3 +49,25 @@ def test_an_entry_with_no_meaning_is_named(show):
     shown = show(text=TEXT, glosses="지하철=subway, 수업: class")
     assert "Left out: 수업: class" in shown.texts("note")[0]
     assert notes(shown)["지하철"] == "subway"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "words", "marked"),
+    [
+        ("그 남자는 자전거를 샀다", "내일 만나 자", "그 남자는 자전거를 샀다"),
+        ("의자 남자", "자", "의자 남자"),
+        ("내일 만나자", "만나 자", "내일 ###"),
+        ("개미와 개가 무지개를", "개", "개미와 #가 무지개를"),
+        ("철수도 수도에서는", "수도", "철수도 ##에서는"),
+        ("공부했다", "공부", "##했다"),
+        ("작가 사과 마을 친구가 빵과", "가 과 을", "작가 사과 마을 친구# 빵#"),
+        ("에너지 학교에는", "에", "에너지 학교#는"),
+        ("밥을 먹고 있다", "먹고_있다 고", "밥을 #####"),
+        ("我在学校学习", "学校", "我在##学习"),
+    ],
+)
+def test_a_gloss_is_for_a_word_and_not_for_a_syllable_that_looks_like_it(sentence, words, marked):
+    found = find_words(sentence, [word.replace("_", " ") for word in words.split()])
+    assert (
+        "".join("#" if x else letter for letter, x in zip(sentence, found, strict=True)) == marked
+    )

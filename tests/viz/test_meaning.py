@@ -1,8 +1,11 @@
+import re
+
 import numpy as np
 import pytest
 import torch
 
 from headscope.viz.panels import Chart
+from headscope.viz.text.sentences import sentences
 from tests.oracle import reference_model
 
 
@@ -55,6 +58,40 @@ def test_other_sentences_are_typed_as_prose_and_each_fault_is_named(show):
         part in note
         for part in ("first 4", "longer than the limit", "“No such word!” has no token “bank”")
     )
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["Mr. Kim came at 5 p.m. to the bank.", "Dr. J. K. Lee did not."],
+        ["It shuts at 5 p.m.", "The U.S. Bank opens at 9 a.m. Monday."],
+        ["So do I.", "We don't.", "go.", "run!", "Why?"],
+        ['"Play it!" he said.', 'She said "No."', "Well... maybe, e.g. The Play."],
+        ["배가 아프다.", "배를 탔다.", "我在学校。", "你呢？"],
+    ],
+)
+def test_prose_is_cut_only_where_a_sentence_ends(expected):
+    for between in (" ", "|", " \n"):
+        assert sentences(between.join(expected)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "other", "bold"),
+    [
+        ("We play tennis.", 1, "Play it again.", "play"),
+        ("We play tennis.", 1, "Play it and play it again.", " play"),
+        ("배 타고 간다", 0, "배가 아프다", "배"),
+        ("배가 아프다", 0, "나는 배를 탔다", "배"),
+    ],
+)
+def test_a_word_is_found_in_another_form_and_the_caption_follows(show, text, query, other, bold):
+    fields = {"page": "inside", "part": "context", "kind": "encoder", "query": query}
+    shown = show(text=text, others=other, **fields)
+    [line] = shown.traces()
+    held = re.search("<b>(.*)</b>", line.name)[1].lower()
+    assert held in bold or bold in held
+    assert shown.texts("note") == []
+    assert ("the same vector" in shown.texts("caption")[0]) == (line.y[0] > 0.9999)
 
 
 @pytest.mark.parametrize("text", ["We sat on the bank.", "a", "?", "철수는 먹었다"])

@@ -99,3 +99,19 @@ def test_two_models_each_show_their_own_weights(show, tiny_gpt, tiny_bert):
         drawn = np.nan_to_num(chart.figure.data[0].z)
         np.testing.assert_allclose(drawn, theirs.attentions[1][0, 2], atol=1e-5)
     assert "triangle" in shown.texts("caption")[0]
+
+
+def test_a_second_model_reads_the_whole_pair_and_is_fed_no_blank(show, tiny_gpt, tiny_bert):
+    place = {"page": "experiments", "experiment": "models", "layer": 2, "head": 3}
+    pair = {"text": "He ate a [MASK].", "target": "A cat ate."}
+    shown = show(model=tiny_bert.name, beside=tiny_gpt.name, **pair, **place)
+    read = shown.trace.translation
+    assert read.endswith(". A cat ate.")
+    assert "[MASK]" not in read
+    *_, second = shown.find(Chart)
+    weights = tiny_gpt.run(read).weights("decoder")[1, 2]
+    np.testing.assert_allclose(np.nan_to_num(second.figure.data[0].z), weights, atol=1e-5)
+    assert all(part in shown.texts("note")[-1] for part in ("both sentences", f"“{read}”"))
+
+    turned = show(model=tiny_gpt.name, beside=tiny_bert.name, **pair, **place).texts("note")[-1]
+    assert all(part in turned for part in ("only the first box", "ordinary characters"))

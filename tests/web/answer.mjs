@@ -1,7 +1,7 @@
 // For test_model.py: reads a packed model and calls, and prints a line of JSON for each call.
 import { buffer } from "node:stream/consumers";
 import { format } from "../../viz/web/base/text.js";
-import { labels, romanise, wordSpans } from "../../viz/web/live/labels.js";
+import { labels, rivalLabels, romanise, wordSpans } from "../../viz/web/live/labels.js";
 import { notesOn } from "../../viz/web/live/notes.js";
 import { logProbability, read, run } from "../../viz/web/model/inference.js";
 import { loadModel } from "../../viz/web/model/loading.js";
@@ -29,6 +29,7 @@ const FUNCTIONS = {
     words.flatMap((each) =>
       [undefined, wordSpans(tokens)].map((spans) => labels(tokens, each, labelTables, spans)),
     ),
+  rivals: (before, rivals) => rivalLabels(before, rivals, words[0], labelTables),
   romanise: (text) => romanise([...text], labelTables),
   notes: (trace, changed) => notesOn(model, trace, noteTables, changed),
 };

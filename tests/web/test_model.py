@@ -29,15 +29,16 @@ from headscope.model.tokens.tokenizer import Token, Tokenizer
 from headscope.model.transformer import Transformer
 from headscope.viz.export import model as export
 from headscope.viz.export.tables import label_tables, note_tables
-from headscope.viz.text import strings
+from headscope.viz.text import Strings, strings
 from headscope.viz.text.examples import examples
-from headscope.viz.text.labels import labels
+from headscope.viz.text.labels import labels, rival_labels
 from headscope.viz.text.notes import notes_on
 from headscope.viz.web.packing import pack
 
 HERE = Path(__file__).parent
 TOY = str(HERE.parent / "released/toy/stopped")
 GLOSSES = "톰=Tom, 는=(topic), 나는=I; 있 다=is, the=그, .=stop, (=open, a=b=c, 😀=smile, wrong"
+GLOSSES += ", 자=let's, 가=(subject), 학교=school, 나=me, 이=this, 日本=Japan"
 LANGUAGES = [
     strings("en"),
     strings("ko").glossing(GLOSSES, True),
@@ -253,10 +254,22 @@ def test_labels_are_the_same():
     read = (refused_or(ko_en.read, text) for text in [*texts, *held_out("ko-en"), *awkward(300)])
     sentences = [tokens for tokens in read if isinstance(tokens, tuple)]
     sentences += [ko_en.written([ko_en.model.config.start_id]) + x[:-1] for x in sentences[::9]]
+    unspaced = ["▁", "我", "今天", "Py", "thon", "𠮷", "ก", "\u0e34น", "。", "▁a", "."]
+    draw = random.Random(0)
+    sentences += [tuple(Token(2, x) for x in draw.choices(unspaced, k=6)) for _ in range(60)]
     answers = in_node(opened(TOY), [call("labels", tokens) for tokens in sentences])
     for tokens, answer in zip(sentences, answers, strict=True):
         ways = [(say, spans) for say in LANGUAGES for spans in (None, word_spans(tokens))]
         assert answer == [list(map(vars, labels(tokens, *way))) for way in ways]
+
+
+def test_candidates_are_told_apart_alike():
+    pieces = ["▁", "▁.", ".", "▁s", "s", "-s", "▁-s", "▁배", "배", "▁日", "日", "ก", "\u0e34"]
+    rivals = [Token(number, piece) for number, piece in enumerate(pieces)]
+    answers = in_node(opened(TOY), [call("rivals", [before], rivals) for before in rivals])
+    for before, answer in zip(rivals, answers, strict=True):
+        assert answer == list(map(vars, rival_labels((before,), rivals, LANGUAGES[0])))
+        assert len({each["text"] for each in answer}) == len(rivals)
 
 
 def test_every_final_consonant_meets_every_initial_alike():
@@ -292,8 +305,10 @@ def test_numbers_are_formatted_as_python_does():
     template = "{{{name}}} {n:,} {x:.2f} {x:,.1f} {x:,.0f} {x:.0%} {x:.3f}"
     numbers = [0.0, -0.0, -0.001, 0.125, 0.375, 0.5, 2.5, -3.5, 2.675, 0.995, 999.95, 1234567.25]
     values = [{"name": "$& {x}", "n": round(1000 * x), "x": x} for x in numbers]
+    values += [values[0] | {"name": name} for name in ("שלום", "a مرحبا", "\u202ea", "𞤀")]
     answers = in_node(opened(TOY), [call("format", template, each) for each in values])
-    assert answers == [template.format(**each) for each in values]
+    say = Strings("en", {"only": {"line": template}})
+    assert answers == [say("only.line", **each) for each in values]
 
 
 def test_the_weights_take_two_bytes_each_and_only_writable_tokens_are_scored():

@@ -122,13 +122,26 @@ def test_the_page_says_what_the_runs_measured_whatever_the_sentence(show, langua
         usual, copied = plain.share_right(), mask.attention["decoder"].diagonal(1).mean()
         expected = {
             "alone": [usual, plain.attention["cross"][range(5), ALIGNED].mean()],
-            "mask": [usual, mask.share_right(), copied, mask.share_right()],
+            "mask": [usual, mask.share_right(), copied, mask.share_right(), usual],
             "positions": [usual, *[positions.share_right()] * 2, usual],
-            "recurrent": [usual, *map(recurrent.share_right, (LENGTHS, [5], [13]))],
+            "recurrent": [usual, *map(recurrent.share_right, (LENGTHS, [5], [13], LENGTHS)), usual],
             "padding": [padding().unmasked[-4:].sum()],
         }
         for name, shares in expected.items():
             assert percentages(name, frame) == pytest.approx(shares, abs=0.0052), name
+
+
+@pytest.mark.parametrize(
+    ("name", "claim"),
+    [("mask", "no next word to copy"), ("positions", "with positions"), ("recurrent", "the gap")],
+)
+def test_a_gap_is_claimed_only_at_the_steps_that_show_one(show, name, claim):
+    claimed = []
+    for usual, changed in zip(trained("plain").frames, trained(name).frames, strict=True):
+        [caption] = show(page="learning", learning=name, frame=usual.step).texts("caption")
+        claimed.append(claim in caption)
+        assert claimed[-1] == (usual.share_right() - changed.share_right() >= 0.05), caption
+    assert (claimed[0], claimed[-1]) == (False, True)
 
 
 def test_the_padding_mask_leaves_a_sentence_as_it_would_be_alone():

@@ -10,6 +10,7 @@ def label_tables() -> dict[str, object]:
     glossed = (example for example in examples().values() if example.glosses)
     return {
         "glosses": [(each.view.text.rstrip("."), each.glosses) for each in glossed],
+        "particles": hangul.particles_pattern(),
         "initials": hangul.INITIALS,
         "vowels": hangul.VOWELS,
         "finals": hangul.FINALS,

@@ -11,7 +11,7 @@ from headscope.viz.figures.board import BARE, Block, Board, blanked, colour_bar
 from headscope.viz.figures.place import Place
 from headscope.viz.figures.writing import coloured, escape, number, token_axis, with_values
 from headscope.viz.text import Strings
-from headscope.viz.text.labels import Label, labels, shorten
+from headscope.viz.text.labels import Label, labels, shorten, told_apart
 
 _STEPS_IN_VIEW = 11
 _NODE = 0.36  # half its width, in steps
@@ -65,8 +65,9 @@ def beams_figure(search: Search, greedy: Trace, say: Strings) -> Figure:
 
         beams = [beam for beams in tree for beam in beams]
         texts = []
-        for beam in beams:
-            name = shorten(labels(beam.tokens[-2:], say)[-1].text, 11)
+        names = [name for step in tree for name in _last_tokens(step, say)]
+        for beam, label in zip(beams, names, strict=True):
+            name = shorten(label.text, 11)
             name = coloured(name, "query") if best[: len(beam.ids)] == beam.ids else escape(name)
             texts.append(f"{name}<br>{probability_text(beam.log_probability)}")
         nodes = {"x": [len(beam.ids) for beam in beams], "y": [rank[beam.ids] for beam in beams]}
@@ -96,6 +97,11 @@ def beams_figure(search: Search, greedy: Trace, say: Strings) -> Figure:
     return board.figure()
 
 
+def _last_tokens(beams: tuple[Hypothesis, ...], say: Strings) -> list[Label]:
+    names = [labels(beam.tokens[-2:], say)[-1] for beam in beams]
+    return told_apart(names, [beam.tokens[-1] for beam in beams])
+
+
 def probability_text(log_probability: float, digits: int = 0) -> str:
     """Two decimals, or a power of ten with that many where they would show nothing."""
     if math.exp(log_probability) == 0:  # the model rules it out
@@ -120,7 +126,8 @@ def bars(
     """An infinite value's bar passes the `longest`, to the end of the axis."""
     lengths = [min(value, longest * 1.15) for value in values]
     shapes = {"x": lengths, "y": [*range(len(values))], "orientation": "h"}
-    texts = ["∞" if math.isinf(each) else number(each) * (len(values) <= 20) for each in values]
+    finite = [number(each) if len(values) <= 20 else "" for each in values]
+    texts = ["∞" if math.isinf(each) else text for each, text in zip(values, finite, strict=True)]
     numbers = {"text": texts, "textposition": "outside", "cliponaxis": False}
     if len(values) > 20:  # or ∞ would shrink with its bar
         numbers["constraintext"] = "none"

@@ -7,16 +7,14 @@ from headscope.viz.figures import palette
 from headscope.viz.figures.board import Board, Options, colour_bar
 from headscope.viz.figures.writing import escape, token_axis
 from headscope.viz.text import Strings
-from headscope.viz.text.labels import Label, labels, shorten
+from headscope.viz.text.labels import Label, rival_labels, shorten
 
 
 def lens_figure(lens: Lens, read: list[Label], chosen: int, say: Strings) -> Figure:
     """The last layer is on top, as in the map."""
     shares, board = lens.probabilities[::-1], Board(margin={"l": 8, "r": 8, "t": 8, "b": 8})
-    text = [
-        [escape(shorten(labels((token,), say)[0].text, 14)) for token in layer]
-        for layer in reversed(lens.choices)
-    ]
+    columns = [rival_labels((), each, say) for each in zip(*lens.choices[::-1], strict=True)]
+    text = [[escape(shorten(name.text, 14)) for name in row] for row in zip(*columns, strict=True)]
     layers = [Label(f"{number}") for number in range(len(shares), 0, -1)]
     width = min(1, 0.16 * (len(read) + 1))
     x = (0, 1) if width == 1 else ((1 - width) / 2, (1 + width) / 2)

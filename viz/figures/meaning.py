@@ -12,7 +12,8 @@ from headscope.viz.figures import palette
 from headscope.viz.figures.board import BARE, Board, Options, colour_bar
 from headscope.viz.figures.writing import escape, number, token_axis
 from headscope.viz.text import Strings
-from headscope.viz.text.labels import Label, labels, shorten
+from headscope.viz.text.direction import isolated
+from headscope.viz.text.labels import Label, labels, rival_labels, shorten
 
 _COLOURS = [palette.LINES[at] for at in (0, 3, 1, 6)]
 
@@ -26,7 +27,7 @@ def embeddings_figure(
     """Beside them, the `nearest` words of the first tokens."""
     board, count = Board(), max(1, *map(len, nearest))
     named = zip(labels(stack.tokens, say), stack.tokens, strict=True)
-    names = [Label(f"{name.text}  #{token.id}", name.note) for name, token in named]
+    names = [Label(f"{isolated(name.text)}  #{token.id}", name.note) for name, token in named]
     title = "embedding" if config.design.scale_embeddings else "plain_embedding"
     is_whole = len(nearest) == len(names)
     block = board.block((0, 0.38), title=say(f"positions.{title}", width=config.d_model))
@@ -36,8 +37,9 @@ def embeddings_figure(
     board.pause()
     cosines, text = np.full((len(nearest), count), np.nan), [[""] * count for _ in nearest]
     for row, words in enumerate(nearest):
-        for rank, (token, cosine) in enumerate(words):
-            word = shorten(labels((token,), say)[0].text, 12)
+        near = rival_labels((), [token for token, _ in words], say)
+        for rank, (_, cosine) in enumerate(words):
+            word = shorten(near[rank].text, 12)
             cosines[row, rank], text[row][rank] = cosine, f"{escape(word)}  {number(cosine)}"
     cells: Options = {"text": text, "meta": {"values": np.nan_to_num(cosines).tolist()}, "xgap": 2}
     # Its rows are level with the first block's, unless there are too many to have them all.
@@ -68,7 +70,9 @@ def context_figure(
     for at, ((sentence, cosines), colour) in enumerate(zip(others, _COLOURS, strict=False)):
         if at:
             board.pause()
-        ends = [number(cosines[0]) * (not at), *[""] * layers, number(cosines[-1])]
+        start = number(cosines[0])
+        is_written = any(number(earlier[0]) == start for _, earlier in others[:at])
+        ends = ["" if is_written else start, *[""] * layers, number(cosines[-1])]
         look = {"line": {"color": colour, "width": 4}, "marker": {"size": 10}}
         written = {"text": ends, "textposition": ["top center", *["middle right"] * (layers + 1)]}
         hover = {"hovertemplate": "%{y:.3f}<extra></extra>", "cliponaxis": False}

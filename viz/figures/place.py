@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from headscope.model.config import Kind
 from headscope.model.trace import AttentionTrace, Floats, StackTrace, Trace
 from headscope.viz.text import Strings
+from headscope.viz.text.direction import isolated
 from headscope.viz.text.labels import Label, labels
 
 
@@ -51,4 +52,4 @@ class Place:
         if self.kind == "encoder" or not self.trace.predictions:
             return read
         pairs = zip(read, labels(self.trace.predicted_tokens, self.say), strict=True)
-        return [Label(f"{one.text} → {other.text}") for one, other in pairs]
+        return [Label(f"{isolated(one.text)} → {isolated(other.text)}") for one, other in pairs]

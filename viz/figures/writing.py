@@ -9,6 +9,7 @@ import numpy as np
 from headscope.model.trace import Floats
 from headscope.viz.figures import palette
 from headscope.viz.figures.board import FEW_ROWS, Options
+from headscope.viz.text.direction import isolated
 from headscope.viz.text.labels import Label, shorten
 
 _MOST_VALUES = 13  # columns with a number in each cell
@@ -46,7 +47,13 @@ def markup(label: Label, with_note: bool = True) -> str:
 
 def escape(text: str) -> str:
     """Plotly reads labels as markup."""
-    return html.escape(text, quote=False)
+    return isolated(html.escape(text, quote=False))
+
+
+def with_bold(before: str, bold: str, after: str) -> str:
+    """Three parts of one sentence, which keep its direction."""
+    parts = (html.escape(part, quote=False) for part in (before, bold, after))
+    return isolated("{}<b>{}</b>{}".format(*parts).strip())
 
 
 def coloured(text: str, role: str) -> str:

@@ -6,7 +6,7 @@ from headscope.viz.figures.blanks import blanks_figure
 from headscope.viz.pages.controls import Drawing
 from headscope.viz.pages.scene import Scene
 from headscope.viz.panels import Button, Chart, Group, Menu, Panel, Text
-from headscope.viz.text.labels import labels, shorten
+from headscope.viz.text.labels import rival_labels, shorten
 
 _BLANK = "[MASK]"  # every model reads this as its own mask token
 _WORD = re.compile(r"\[mask\]|<mask>|(\w+)", re.IGNORECASE)
@@ -37,7 +37,9 @@ def candidates(scene: Scene) -> Drawing:
         bar += [Text("label", name), Menu(name, pages)]
     shown = range(len(trace.blanks))[first : first + _AT_ONCE]
     best = trace.predictions[first]
-    facts = {"token": labels((best.token,), say)[0].text, "probability": best.probability}
+    rivals = [best.token, *(token for token, _ in best.candidates)]
+    name = rival_labels(trace.source[: trace.blanks[first]], rivals, say)[0].text
+    facts = {"token": name, "probability": best.probability}
     caption = say(f"decoding.caption_{'blanks' if len(trace.blanks) > 1 else 'blank'}", **facts)
     return Drawing(Chart(blanks_figure(trace, shown, say), scene.model), caption, bar)
 

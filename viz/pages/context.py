@@ -1,6 +1,6 @@
 """One word in several sentences: how far the words around it move its vector."""
 
-import re
+from collections import Counter
 from contextlib import suppress
 
 from headscope.model.analysis.flow import cosines, stages
@@ -9,29 +9,31 @@ from headscope.model.errors import InputError
 from headscope.model.tokens.tokenizer import Token, Tokens, detokenize
 from headscope.model.trace import Trace
 from headscope.viz.figures.meaning import context_figure
-from headscope.viz.figures.writing import escape
+from headscope.viz.figures.writing import with_bold
 from headscope.viz.pages.controls import Drawing
 from headscope.viz.pages.scene import Scene
 from headscope.viz.panels import Button, Chart, Entry, Menu, Panel, Text
+from headscope.viz.text.direction import isolated
 from headscope.viz.text.examples import presets
-from headscope.viz.text.labels import labels, shorten, visible
+from headscope.viz.text.glosses import find_words, without_particles
+from headscope.viz.text.labels import labels, rival_labels, shorten, visible
+from headscope.viz.text.sentences import sentences
 
 MOST_OTHERS = 4
-_BETWEEN = re.compile(r"[|\n]|(?<=[.!?])\s+")
 _AROUND = 45  # characters on either side of the word
 
 
 def same_word(scene: Scene) -> Drawing:
     view, say, side = scene.view, scene.say, scene.trace.kinds[0]
     own = scene.trace.typed
-    typed = [each.strip() for each in _BETWEEN.split(view.others) if each.strip()]
-    notes = [say("context.too_many", most=MOST_OTHERS)] * (len(typed) > MOST_OTHERS)
+    typed = sentences(view.others)
+    notes = [say("context.too_many", most=MOST_OTHERS)] if len(typed) > MOST_OTHERS else []
     runs: list[Trace] = []
     for text in typed[:MOST_OTHERS]:
         try:
             runs.append(_read(scene, text))
         except InputError as error:
-            notes.append(f"“{shorten(text, 30)}”: {say.refusal(error)}")
+            notes.append(f"“{isolated(shorten(text, 30))}”: {say.refusal(error)}")
 
     at = _chosen(own, runs, view.query if view.kind == side else None)
     word = labels(own, say)[at].text
@@ -43,10 +45,17 @@ def same_word(scene: Scene) -> Drawing:
     if not found:  # so that the page never opens empty
         with suppress(InputError):
             alone = _read(scene, _word_around(own, at))
-            found = [(alone, n) for n in [_place(own[at], alone.typed)] if n is not None]
+            found = [(alone, n) for n, x in enumerate(alone.typed) if x.id == own[at].id][:1]
         found, caption = (
             (found, "caption_alone") if found else ([(scene.trace, at)], "caption_none")
         )
+
+    spellings = [run.typed[place] for run, place in found if run.typed[place].id != own[at].id]
+    word, *others = (name.text for name in rival_labels((), [own[at], *spellings], say))
+    if others:
+        caption = "caption_other_token"
+    else:
+        word = labels(own, say)[at].text
 
     stack = scene.trace.stack(side)
     vectors = stages(stack, at)
@@ -68,13 +77,14 @@ def same_word(scene: Scene) -> Drawing:
     if not view.step:
         stays = {"model": view.model} if scene.trace.config.purpose != "translate" else {}
         controls.append(Button(say("experiments.preset"), presets()["context"] | stays))
+    facts = {"word": word, "others": ", ".join(dict.fromkeys(others)), "ends": ends}
     return Drawing(
         Chart(
             context_figure(_marked(own, at), lines, bool(stack.positions.any()), say), scene.model
         ),
-        say(f"context.{caption}", word=word, ends=ends, layers=len(vectors) - 2),
+        say(f"context.{caption}", layers=len(vectors) - 2, **facts),
         controls,
-        above=[Text("note", " ".join(notes))] * bool(notes),
+        above=[Text("note", " ".join(notes))] if notes else [],
     )
 
 
@@ -84,7 +94,26 @@ def _read(scene: Scene, text: str) -> Trace:
 
 
 def _place(token: Token, tokens: Tokens) -> int | None:
-    return next((at for at, each in enumerate(tokens) if each.id == token.id), None)
+    """Where the token's word is, even as Play for play or in 배가 for 배; or else the token."""
+    copies = [at for at, each in enumerate(tokens) if each.id == token.id]
+    if token.is_word and not token.part:
+        for word in (token.text, without_particles(token.text)):
+            if holders := _holders(word, tokens):
+                return next((at for at in holders if at in copies), holders[0])
+    return copies[0] if copies else None
+
+
+def _holders(word: str, tokens: Tokens) -> list[int]:
+    """The tokens that hold some of that word, those with the most of it first."""
+    pieces = list(map(_spelling, tokens))
+    owners = [at for at, piece in enumerate(pieces) for _ in piece]
+    found = find_words("".join(pieces), [word])
+    counts = Counter(at for at, each in zip(owners, found, strict=True) if each)
+    return [at for at, _ in counts.most_common()]
+
+
+def _spelling(token: Token) -> str:
+    return "" if token.is_special or token.role == "prefix" else token.spelling
 
 
 def _chosen(own: Tokens, runs: list[Trace], query: int | None) -> int:
@@ -94,7 +123,7 @@ def _chosen(own: Tokens, runs: list[Trace], query: int | None) -> int:
 
     def merit(at: int) -> tuple[bool, int, int]:
         shared = sum(_place(own[at], run.typed) is not None for run in runs)
-        return own[at].is_word, shared, len(own[at].text) * (not own[at].part)
+        return own[at].is_word, shared, 0 if own[at].part else len(own[at].text)
 
     return max(reversed(range(len(own))), key=merit)
 
@@ -106,9 +135,9 @@ def _word_around(tokens: Tokens, at: int) -> str:
 
 def _marked(tokens: Tokens, at: int | None = None) -> str:
     """In Plotly's markup, with that token in bold; or else as plain text."""
-    pieces = [visible(t.spelling) * (not t.is_special and t.role != "prefix") for t in tokens]
+    pieces = [visible(_spelling(token)) for token in tokens]
     if at is None:
         return "".join(pieces).strip()
     before, after = "".join(pieces[:at]), "".join(pieces[at + 1 :])
     before = shorten(before[::-1], _AROUND)[::-1]
-    return f"{escape(before)}<b>{escape(pieces[at])}</b>{escape(shorten(after, _AROUND))}".strip()
+    return with_bold(before, pieces[at], shorten(after, _AROUND))

@@ -15,7 +15,7 @@ from headscope.viz.panels import (
     Entry,
     Menu,
 )
-from headscope.viz.text.labels import answer_of, labels, shorten
+from headscope.viz.text.labels import answer_of, labels, rival_labels, shorten
 from headscope.viz.view import MOST_BEAMS, SAMPLING, defaults
 
 _LENS_WIDTH = 10  # positions; each costs a pass through the output layer for every layer
@@ -41,7 +41,7 @@ def lens(scene: Scene) -> Drawing:
     ]
     column = [layer[chosen - first] for layer in found.choices]
     settled = max((n for n, token in enumerate(column, 1) if token.id != column[-1].id), default=0)
-    facts = {"read": names[positions[chosen]].text, "token": labels((column[-1],), say)[0].text}
+    facts = {"read": names[positions[chosen]].text, "token": rival_labels((), column, say)[-1].text}
     figure = lens_figure(found, [names[positions[at]] for at in shown], chosen - first, say)
     return Drawing(
         Chart(figure, scene.model),

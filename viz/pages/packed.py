@@ -18,7 +18,7 @@ from headscope.viz.pages.controls import Drawing
 from headscope.viz.pages.scene import Scene, head_name
 from headscope.viz.panels import Drawn
 from headscope.viz.text import Strings
-from headscope.viz.text.labels import answer_of, labels, visible
+from headscope.viz.text.labels import answer_of, labels, rival_labels, visible
 from headscope.viz.text.notes import notes_on
 from headscope.viz.view import rules
 
@@ -94,6 +94,7 @@ def _run(
         "prompt_length": trace.prompt_length,
         "second_part": second_part(trace),
         "target_given": trace.target_given,
+        "forced": len(scene.request.forced),
         "sampling": sampling and asdict(sampling),
         "off": [*map(head_name, trace.interventions.heads_off)],
         "attention": attention,
@@ -151,7 +152,7 @@ def _wording(scene: Scene, has_candidates: bool) -> dict[str, object]:
     read = trace.decoder.tokens if trace.decoder else ()
     rows = {"encoder": trace.source, "decoder": read, "predicted": trace.predicted_tokens}
     candidates = [
-        [labels((*read[max(at - 8, 0) : at + 1], token), say)[-1] for token, _ in each.candidates]
+        rival_labels(read[max(at - 8, 0) : at + 1], [token for token, _ in each.candidates], say)
         for at, each in enumerate(trace.predictions if has_candidates else ())
     ]
     loaded = scene.runner.loaded(scene.request.model)

@@ -8,6 +8,7 @@ from typing import Any
 
 from headscope.model.config import Config
 from headscope.model.errors import REFUSALS, InputError
+from headscope.viz.text.direction import isolated
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class Strings:
     def __call__(self, key: str, /, **values: object) -> str:
         """The text for `section.name`, with its {placeholders} filled in."""
         section, name = key.split(".", 1)
+        values = {n: isolated(x) if isinstance(x, str) else x for n, x in values.items()}
         return self.table[section][name].format(**values)
 
     def about(self, config: Config) -> "Strings":

@@ -1,11 +1,12 @@
 """What a token or a word is called on an axis."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 
-from headscope.model.analysis.words import Spans, token_spans
+from headscope.model.analysis.words import UNSPACED, Spans, token_spans
 from headscope.model.tokens.hangul import has_hangul, romanise
-from headscope.model.tokens.tokenizer import Tokens, spelled
+from headscope.model.tokens.tokenizer import Token, Tokens, spelled
 from headscope.model.trace import Trace
 from headscope.viz.text import Strings
 from headscope.viz.text.examples import glosses_for
@@ -29,7 +30,7 @@ def labels(tokens: Tokens, say: Strings, spans: Spans | None = None) -> list[Lab
     offsets = [0, *accumulate(map(len, pieces))]
     sounds = romanise(sentence)
     needs_help = say.language != "ko"  # with Hangul
-    known = glosses_for(sentence.strip()) * needs_help
+    known = glosses_for(sentence.strip()) if needs_help else ""
     glosses = by_character(sentence, read_glosses(f"{known}, {say.glosses}")[0])
 
     def label(span: range) -> Label:
@@ -52,9 +53,34 @@ def labels(tokens: Tokens, say: Strings, spans: Spans | None = None) -> list[Lab
         before = sentence[: characters.start][-1:]
         continues = not first.starts_word and text[:1].isalnum() and before.isalnum()
         is_word = first.role != "prefix" and any(character.isalnum() for character in text)
-        return Label("-" * continues + (text or _BLANK), note, is_word)
+        if continues and not UNSPACED.search(before + text[0]):
+            text = f"-{text}"
+        return Label(text or _BLANK, note, is_word)
 
     return list(map(label, spans or token_spans(tokens)))
+
+
+def rival_labels(before: Tokens, rivals: Sequence[Token], say: Strings) -> list[Label]:
+    """Of tokens that could each follow `before`."""
+    return told_apart([labels((*before, token), say)[-1] for token in rivals], rivals)
+
+
+def told_apart(names: list[Label], tokens: Sequence[Token]) -> list[Label]:
+    """Different tokens that would read alike show their spaces, or failing that their ids."""
+
+    def with_spaces(text: str, token: Token) -> str:
+        spaces = len(token.spelling) - len(token.spelling.lstrip(" "))
+        return _BLANK * spaces + text.removeprefix(_BLANK) if spaces else text
+
+    def with_id(text: str, token: Token) -> str:
+        return f"{text} #{token.id}"
+
+    texts = [name.text for name in names]
+    for spell in (with_spaces, with_id):
+        pairs = [*zip(texts, tokens, strict=True)]
+        alike = {a for a, one in pairs for b, other in pairs if a == b and one.id != other.id}
+        texts = [spell(text, token) if text in alike else text for text, token in pairs]
+    return [replace(name, text=text) for name, text in zip(names, texts, strict=True)]
 
 
 def answer_of(trace: Trace, say: Strings, answer: Tokens = ()) -> str:

@@ -35,12 +35,23 @@ export function fill(template, values) {
   const parts = template
     .split(/\{(\w+)\}/)
     .flatMap((piece, at) => (at % 2 ? values[piece] : piece));
-  return parts.map((part) => (typeof part === "number" ? `${part}` : /** @type {Part} */ (part)));
+  return parts.map((part) =>
+    typeof part === "object" ? /** @type {Part} */ (part) : isolated(`${part}`),
+  );
+}
+
+// The scripts that run from right to left, and the controls that turn any text around.
+const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\u200f\u202b\u202e\u2067\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/** Left bare, Hebrew or Arabic would change places with what stands beside it. @param {string} text */
+export function isolated(text) {
+  return RIGHT_TO_LEFT.test(text) ? `\u2068${text}\u2069` : text;
 }
 
 /** Plotly reads labels as markup. @param {string} text */
 export function escapeMarkup(text) {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  return isolated(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
 /** @param {string} text @param {number} most The longest that it may be, in characters. */

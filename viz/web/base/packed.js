@@ -6,6 +6,7 @@
 /** @import {Palette} from "#web/pictures/board.js" */
 /** @import {Say} from "./text.js" */
 /** @import {Rules, View} from "./view.js" */
+import { isolated } from "#web/base/dom.js";
 import { largestAt } from "#web/explorer/data.js";
 
 /**
@@ -33,6 +34,7 @@ import { largestAt } from "#web/explorer/data.js";
  * @property {string} typed @property {string} translation
  * @property {number} prompt_length @property {number} second_part
  * @property {boolean} target_given
+ * @property {number} forced How many of the answer's first tokens the user chose.
  * @property {{temperature: number, top_k: number, top_p: number} | null} sampling
  * @property {string[]} off
  * @property {Record<string, (Attention | null)[]>} attention By kind and layer.
@@ -100,7 +102,10 @@ export function placeOf({ view, trace, say }, kind = view.kind) {
   const columns = names[kind === "decoder" ? "decoder" : "encoder"].tokens;
   const predicted = kind === "encoder" ? null : names.predicted.tokens;
   const rows =
-    predicted?.map(({ text }, at) => ({ text: `${read[at].text} → ${text}`, note: "" })) ?? read;
+    predicted?.map(({ text }, at) => ({
+      text: `${isolated(read[at].text)} → ${isolated(text)}`,
+      note: "",
+    })) ?? read;
   const isMean = view.head === "mean";
   const isOff = trace.off.includes(`${kind}.${layer + 1}.${head + 1}`);
   /** Such as "ko-en · Encoder self-attention · Layer 2, head 3". */

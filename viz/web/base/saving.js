@@ -5,7 +5,7 @@
 
 /** @import {Context} from "#web/panels/renderer.js" */
 /** @import {Theme} from "./theme.js" */
-import { html, shorten, svg } from "#web/base/dom.js";
+import { html, isolated, shorten, svg } from "#web/base/dom.js";
 import { slideTheme, widest } from "#web/base/theme.js";
 import { asVectors } from "#web/base/vectors.js";
 
@@ -71,8 +71,8 @@ function gathered(saver) {
   const names = charts.filter(({ isAside }) => !isAside).map(({ source }) => source);
   const source = [...new Set(names.flatMap((name) => name.split(" · ")))].join(" · ");
   const typed = stage?.querySelector(".hs-result")?.ariaLabel;
-  const answer = charts.length === 1 && words(stage, ".hs-translation");
-  const sentence = typed ? [typed, answer].filter(Boolean).join("  →  ") : "";
+  const answer = charts.length === 1 ? words(stage, ".hs-translation") : "";
+  const sentence = typed ? [typed, answer].filter(Boolean).map(isolated).join("  →  ") : "";
   const below = stage?.querySelector(".hs-caption");
   const isHidden = !below || getComputedStyle(below).visibility === "hidden"; // with an answer
   const caption = isHidden ? "" : words(stage, ".hs-caption");

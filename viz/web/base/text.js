@@ -1,5 +1,7 @@
 /** The string table's words, and numbers as a picture writes them. */
 
+import { isolated } from "#web/base/dom.js";
+
 /**
  * @typedef {Record<string, Record<string, string>>} Table
  * @typedef {((key: string, values?: Record<string, string | number>) => string) & {table: Table, language: string}} Say
@@ -24,7 +26,9 @@ export function format(template, values) {
   return template.replace(field, (whole, name, comma, places, type) => {
     if (!name) return whole[0];
     const [factor, sign] = type === "%" ? [100, "%"] : [1, ""];
-    const text = type ? fixed(factor * Number(values[name]), +places) + sign : `${values[name]}`;
+    const text = type
+      ? fixed(factor * Number(values[name]), +places) + sign
+      : isolated(`${values[name]}`);
     return comma ? text.replace(/\d+/, (digits) => digits.replace(/\B(?=(\d{3})+$)/g, ",")) : text;
   });
 }

@@ -3,7 +3,7 @@
 /** @import {Theme} from "#web/base/theme.js" */
 /** @import {Grid, Label} from "./data.js" */
 /** @import {State} from "./explorer.js" */
-import { escapeMarkup, shorten } from "#web/base/dom.js";
+import { escapeMarkup, isolated, shorten } from "#web/base/dom.js";
 import { widest } from "#web/base/theme.js";
 
 /**
@@ -26,6 +26,7 @@ const NARROW_BELOW = 30; // font sizes across
 export function rowName(grid, query) {
   return [grid.queries[query], grid.predicted?.[query]]
     .flatMap((each) => each?.text ?? [])
+    .map(isolated)
     .join(" → ");
 }
 
@@ -78,7 +79,7 @@ export function fitAxes({ grid, theme, selection }, inView, width, height) {
 function wholeRows(grid) {
   return grid.queries.map(short).map((read, query) => {
     const predicted = grid.predicted && short(grid.predicted[query]);
-    return predicted ? [`${read.text} →`, predicted.text] : [read.note, read.text];
+    return predicted ? [`${isolated(read.text)} →`, predicted.text] : [read.note, read.text];
   });
 }
 

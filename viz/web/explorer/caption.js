@@ -1,6 +1,6 @@
 /** One plain sentence that reads a row of the picture. */
 
-import { fill, html, shorten } from "#web/base/dom.js";
+import { fill, html, isolated, shorten } from "#web/base/dom.js";
 /** @import {Label} from "./data.js" */
 /** @import {State} from "./explorer.js" */
 import { largestAt } from "#web/explorer/data.js";
@@ -14,8 +14,8 @@ const quoted = (note) => (note.startsWith("/") ? note : `‘${note}’`);
 export function caption({ data, grid, matrix, selection }, query) {
   /** @param {Label} label @param {string} role */
   const name = ({ text, note }, role) => [
-    html("b", { class: `hs-${role}` }, shorten(text, 30)),
-    ...(note ? [" ", html("i", { class: "hs-faint" }, quoted(shorten(note, 30)))] : []),
+    html("b", { class: `hs-${role}` }, isolated(shorten(text, 30))),
+    ...(note ? [" ", html("i", { class: "hs-faint" }, isolated(quoted(shorten(note, 30))))] : []),
   ];
   const skipped = selection.skip_first && grid.visibleKeys[query] > 1 ? 1 : 0;
   const key = skipped + largestAt(matrix[query].subarray(skipped));

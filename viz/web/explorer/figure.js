@@ -99,7 +99,9 @@ function weightsTrace({ data, grid, matrix, top, theme }, fit) {
   );
   const unit = grid.measure === "weights" ? "weight" : "share";
   const small = { size: Math.max(theme.smallest, theme.size * 0.85) };
-  const keyNames = grid.keys.map((key) => escapeMarkup(`${key.text} ${key.note}`.trim()));
+  const keyNames = grid.keys.map((key) =>
+    `${escapeMarkup(key.text)} ${escapeMarkup(key.note)}`.trim(),
+  );
   return {
     type: "heatmap",
     z,

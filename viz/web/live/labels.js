@@ -1,13 +1,14 @@
 /** What a token or a word is called on an axis. The twin of viz/text/labels.py. */
 
 /** @import {Token} from "#web/model/trace.js" */
-import { byCharacter, readGlosses } from "#web/live/glosses.js";
+import { byCharacter, readGlosses, UNSPACED } from "#web/live/glosses.js";
 import { hasHangul } from "#web/model/text.js";
 import { detokenize, isSpecial, WORD_START } from "#web/model/tokenizer.js";
 
 /**
  * @typedef {object} Tables From `label_tables` in viz/export/tables.py.
  * @property {[string, string][]} glosses an example, and its glosses
+ * @property {string} particles a pattern for those that end a word
  * @property {string[]} initials
  * @property {string[]} vowels
  * @property {string[]} finals
@@ -35,7 +36,8 @@ export function labels(tokens, words, tables, spans = tokens.map((_, at) => [at]
   const needsHelp = words.language !== "ko"; // with Hangul
   const known = (needsHelp && tables.glosses.find(([example]) => example === typed)?.[1]) || "";
   const spaced = sentence.map((each) => (each === WORD_START ? " " : each));
-  const glosses = byCharacter(spaced, readGlosses(`${known}, ${words.glosses ?? ""}`).meanings);
+  const { meanings } = readGlosses(`${known}, ${words.glosses ?? ""}`);
+  const glosses = byCharacter(spaced, meanings, tables.particles);
   const isSounded = needsHelp && (words.romanize ?? true);
 
   return spans.map((span) => {
@@ -50,9 +52,34 @@ export function labels(tokens, words, tables, spans = tokens.map((_, at) => [at]
     let note = own.join(" ").replaceAll(" -", "");
     if (span.some((at) => tokens[at].role === "unknown")) note = words.token.unknown;
     else if (!note && hasHangul(text) && isSounded) note = `/${part(sounds)}/`;
-    const continues = [start - 1, start].every((at) => ALPHANUMERIC.test(sentence[at] ?? ""));
+    const continues = [sentence[start - 1] ?? "", sentence[start] ?? ""].every(
+      (each) => ALPHANUMERIC.test(each) && !UNSPACED.test(each),
+    );
     return { text: (continues ? "-" : "") + (text || "␣"), note, is_word: ALPHANUMERIC.test(text) };
   });
+}
+
+/**
+ * Of tokens that could each follow `before`. Two that would read alike show their spaces, or their ids.
+ * @param {Token[]} before @param {Token[]} rivals
+ * @param {Parameters<typeof labels>[1]} words @param {Tables} tables @returns {Label[]}
+ */
+export function rivalLabels(before, rivals, words, tables) {
+  /** @type {((text: string, token: Token) => string)[]} */
+  const spellings = [
+    (text, { piece }) => (piece.startsWith(WORD_START) ? `␣${text.replace(/^␣/, "")}` : text),
+    (text, { id }) => `${text} #${id}`,
+  ];
+  const names = rivals.map((token) => labels([...before, token], words, tables)[before.length]);
+  for (const spell of spellings) {
+    const alike = names.map((name, at) =>
+      names.some(({ text }, other) => text === name.text && rivals[other].id !== rivals[at].id),
+    );
+    for (const [at, name] of names.entries()) {
+      if (alike[at]) name.text = spell(name.text, rivals[at]);
+    }
+  }
+  return names;
 }
 
 /**
@@ -67,12 +94,24 @@ export function wordSpans(tokens) {
     const closes = !span.length && /^[.,?!;:]*$/.test(piece);
     span.unshift(at);
     const isAtEdge = at === 0 || isSpecial(tokens[at]) || isSpecial(tokens[at - 1]);
-    if (closes || isAtEdge || piece.startsWith(WORD_START)) {
+    if (
+      closes ||
+      isAtEdge ||
+      piece.startsWith(WORD_START) ||
+      staysApart(tokens[at - 1], tokens[at])
+    ) {
       spans.unshift(span);
       span = [];
     }
   }
   return spans;
+}
+
+/** Where a script has no spaces, nothing says which tokens make a word. @param {Token} before @param {Token} token */
+function staysApart(before, token) {
+  const [last, first] = [[...detokenize([before])].at(-1), [...detokenize([token])].at(0)];
+  if (!last || !first || /\p{M}/u.test(first)) return false;
+  return UNSPACED.test(last + first);
 }
 
 /** The Revised Romanization of each character. @param {string[]} characters @param {Tables} tables */

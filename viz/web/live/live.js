@@ -9,7 +9,7 @@ import { only, spelledOut } from "#web/base/view.js";
 /** @import {View} from "#web/base/view.js" */
 /** @import {Carried, Site} from "#web/hosts/export/site.js" */
 import { largestAt } from "#web/explorer/data.js";
-import { labels, wordSpans } from "#web/live/labels.js";
+import { labels, rivalLabels, wordSpans } from "#web/live/labels.js";
 import { notesOn } from "#web/live/notes.js";
 import { startModel } from "#web/model/client.js";
 import { detokenize } from "#web/model/tokenizer.js";
@@ -99,6 +99,7 @@ export function runOf(trace, view, about, site) {
     prompt_length: 1,
     second_part: 0,
     target_given: trace.target_given,
+    forced: view.prefix.length,
     sampling: null,
     off: headsOff(view, about.config),
     attention,
@@ -132,7 +133,12 @@ function wordingOf(trace, view, about, { tables }, say) {
   }
   const [read, changes] = [trace.decoder.tokens, changesIn(view, about.config, say)];
   const candidates = trace.predictions.map((each, at) =>
-    each.candidates.map(([token]) => labels([read[at], token], words, tables.labels)[1]),
+    rivalLabels(
+      [read[at]],
+      each.candidates.map(([token]) => token),
+      words,
+      tables.labels,
+    ),
   );
   return {
     model: changes ? `${about.name} (${changes})` : about.name,

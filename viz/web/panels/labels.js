@@ -13,8 +13,10 @@ const [LINE, TURNED_LINE, BETWEEN_WORDS, TITLE] = [1.12, 1.25, 0.8, 1.9];
 const STANDOFF = 8; // pixels from an axis to its labels, with a little to spare
 const NOTE = /^<i>(.*?)<\/i> (.*)/;
 // The last letter that each may lose. An entity such as &lt; is one letter.
-const END_OF_NOTE = /(<i>(?:&\w+;|[^&<]){6,}?)(?:&\w+;|[^&<…])…?(<\/i>)/u;
-const END_OF_TOKEN = /(<b>(?:&\w+;|[^&<])+?)(?:&\w+;|[^&<…])…?(<\/b>)/u;
+// U+2069, which closes right-to-left text, stays.
+const END_OF_NOTE = /(<i>(?:&\w+;|[^&<]){6,}?)(?:&\w+;|[^&<…\u2069])…?(\u2069*<\/i>)/u;
+const END_OF_TOKEN =
+  /(<b>\u2068*(?:&\w+;|[^&<\u2068])(?:&\w+;|[^&<])*?)(?:&\w+;|[^&<…\u2069])…?(\u2069*<\/b>)/u;
 
 /** Left to find the margins, Plotly would draw the figure twice. @param {Figure} figure @param {Theme} theme */
 export function fitLabels(figure, theme) {

@@ -22,6 +22,7 @@ import { group, slider, text } from "#web/pictures/controls.js";
  * @typedef {Training["runs"][0] & Frame & {name: string, colour: string}} Shown A run, at the slider's step.
  */
 
+const LEAST_GAP = 0.05; // of the unseen sentences; less is within the swings from step to step
 const HOVER = { hovertemplate: "%{x}: <b>%{y:.2f}</b>" };
 
 /** @param {Input} given @returns {Drawing} */
@@ -43,19 +44,24 @@ export function learning(given) {
   const edge = isOfLengths ? 0.42 : runs.length > 1 ? 0.24 : 0.33;
   losses(input, board.block([0, edge], [0, 1], say("learning.loss")), runs);
   const facts = (isOfLengths ? byLength : attention)(input, board, runs, edge);
-  const [first, second = first] = runs;
+  const [first, second] = runs;
+  const caption = [
+    say(`learning.caption_${view.learning}`, { ...facts, parameters: first.parameters }),
+  ];
+  if (second) caption.push(comparison(input, first, second));
   return {
     picture: board.chart(say("learning.source", { step: first.step }), false),
-    caption: say(`learning.caption_${view.learning}`, {
-      ...facts,
-      parameters: first.parameters,
-      loss: second.losses[second.step],
-      right: second.right,
-      usual: first.right,
-    }),
+    caption: caption.join(" "),
     controls: [slider(say("learning.step"), "frame", steps, first.step)],
     above: [outputs(input, runs)],
   };
+}
+
+/** A gap is explained only at a step that shows one. @param {Toy} input @param {Shown} usual @param {Shown} changed */
+function comparison({ view, say }, usual, changed) {
+  const facts = { usual: usual.right, right: changed.right, loss: changed.losses[changed.step] };
+  if (usual.right - changed.right < LEAST_GAP) return say("learning.not_behind", facts);
+  return say(`learning.behind_${view.learning}`, facts);
 }
 
 /** @param {Toy} input @param {Shown[]} runs */

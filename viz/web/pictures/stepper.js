@@ -1,6 +1,6 @@
 /** Writing, one token at a time. The View's query is the step. */
 
-import { shorten } from "#web/base/dom.js";
+import { isolated, shorten } from "#web/base/dom.js";
 import { kindsOf, placeOf, rowsOf, weightsOf } from "#web/base/packed.js";
 import { number, probabilityText } from "#web/base/text.js";
 import { only } from "#web/base/view.js";
@@ -8,7 +8,7 @@ import { only } from "#web/base/view.js";
 /** @import {Changes, Panel} from "#web/panels/renderer.js" */
 /** @import {Block} from "./board.js" */
 /** @import {Drawing} from "./controls.js" */
-/** @import {Attention, Place, Input} from "#web/base/packed.js" */
+/** @import {Attention, PackedTrace, Place, Input} from "#web/base/packed.js" */
 import { largestAt } from "#web/explorer/data.js";
 import { BARE, Board, clicks, tokenAxis } from "#web/pictures/board.js";
 import {
@@ -39,10 +39,12 @@ export function stepper(input) {
   const before = trace.predictions.slice(first, step).map((each) => each.token.id);
   const choices = candidates.map(([{ id }]) => ({ kind, query: step, prefix: [...before, id] }));
   const names = trace.wording[say.language].candidates[step];
-  const others = names.map((name, at) =>
-    button(`${shorten(name.text, 20)} (${number(candidates[at][1])})`, choices[at]),
+  const name = names[candidates.findIndex(([{ id }]) => id === token.id)] ?? place.predicted[step];
+  const others = names.map((each, at) =>
+    button(`${isolated(shorten(each.text, 20))} (${number(candidates[at][1])})`, choices[at]),
   );
   const counts = { step: step - first + 1, count: last - first + 1 };
+  const origin = originOf(trace, step);
   const [sample, ...settings] = sampling(input);
 
   /** @param {Label} name @param {string} role */
@@ -60,12 +62,12 @@ export function stepper(input) {
       .map((name) => chip(name, "decoder")),
     chip(place.read[step], "query", step > first ? "fed_back" : "read"),
     text("label", "→"),
-    chip(place.predicted[step], "next", trace.sampling ? "drawn" : "chosen"),
+    chip(name, "next", origin),
   ];
   const ending =
     token.role === "end" ? "end" : step < last ? "steps" : trace.target_given ? "given" : "cap";
   const facts = {
-    token: place.predicted[step].text,
+    token: name.text,
     probability: probabilityText(log_probability),
   };
   const remarks = [
@@ -73,6 +75,7 @@ export function stepper(input) {
     input.can(choices[0]) && "click_a_bar",
     view.no_mask && "ignores_mask",
     chances?.length && "sampled",
+    chances?.length && origin === "chosen" && "no_draw",
   ];
   return {
     picture: figure(input, place, step, choices).chart(
@@ -95,6 +98,13 @@ export function stepper(input) {
     ],
     above: [...(settings.length ? [group("controls", settings)] : []), group("chips", chips)],
   };
+}
+
+/** How a step's token came about. @param {PackedTrace} trace @param {number} step */
+function originOf({ target_given, forced, prompt_length, predictions }, step) {
+  if (target_given || step - (prompt_length - 1) < forced) return "yours";
+  const possible = predictions[step].chances?.filter((chance) => chance > 0) ?? [];
+  return possible.length > 1 ? "drawn" : "chosen";
 }
 
 /** The switch, and once it is on, its settings. @param {Input} input @returns {Panel[]} */
@@ -168,11 +178,9 @@ function figure(input, place, step, choices) {
   const colours = candidates.map(([{ id }]) =>
     id === token.id ? palette.roles.query : palette.faint,
   );
-  const next = board.block(
-    [0.8, 1],
-    [0, 1],
-    `<b>${say(`decoding.next${chances.length ? "_drawn" : ""}`)}</b>`,
-  );
+  const sampled = originOf(trace, step) === "drawn" ? "next_drawn" : "next_chance";
+  const title = say(`decoding.${chances.length ? sampled : "next"}`);
+  const next = board.block([0.8, 1], [0, 1], `<b>${title}</b>`);
   bars(next, "next", chances.length ? chances : shares, options[step], colours);
   if (chances.length) {
     const marker = { symbol: "line-ns-open", size: 22, color: palette.mark, line: { width: 3 } };
