@@ -97,10 +97,6 @@ class MultiHeadAttention(nn.Module):
             mask=rules.mask,
             weights=weights,
             head_outputs=head_outputs,
-            w_q=self.w_q.weight.T,
-            w_k=self.w_k.weight.T,
-            w_v=self.w_v.weight.T,
-            w_o=self.w_o.weight.T,
             output=self.w_o(concatenated),
         )
 

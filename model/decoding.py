@@ -20,9 +20,8 @@ def next_token_logits(model: Transformer, decoder_output: Tensor) -> Tensor:
     return logits
 
 
-def next_token(model: Transformer, output: Tensor, sampling: Sampling | None, step: int) -> int:
-    """The likeliest after the last position, or else a draw."""
-    logits = next_token_logits(model, output[0, -1])
+def choose_token(logits: Tensor, sampling: Sampling | None, step: int) -> int:
+    """The likeliest, or else a draw."""
     return sampling.draw(logits.numpy(), step) if sampling else int(logits.argmax())
 
 
@@ -51,7 +50,8 @@ def decode(
     changes = replace(changes, no_mask=False)  # while writing, there is no future to see
     while len(written) < cap and set(ends).isdisjoint(written):
         output = model.decode(torch.tensor([unread]), memory, cache=cache, changes=changes).output
-        unread = [next_token(model, output, sampling, len(written))]
+        logits = next_token_logits(model, output[0, -1])
+        unread = [choose_token(logits, sampling, len(written))]
         written += unread
     return written
 

@@ -10,7 +10,13 @@ from headscope.model.attention import KVCache, MultiHeadAttention, Rules
 from headscope.model.config import Config, Kind, Side, StackConfig
 from headscope.model.interventions import Interventions
 from headscope.model.positions import RelativeBias, angles, positional_encoding
-from headscope.model.sublayers import AddAndNorm, FeedForward, NormThenAdd, normalisation
+from headscope.model.sublayers import (
+    AddAndNorm,
+    FeedForward,
+    NormThenAdd,
+    no_dropout,
+    normalisation,
+)
 from headscope.model.trace import LayerTrace, StackTrace
 
 
@@ -61,7 +67,7 @@ class Stack(nn.Module):
         design, stack = config.design, config.stacks[side]
         self.side, self.design, self.sizes = side, design, stack
         reads_encoder = side == "decoder" and config.encoder is not None
-        self.dropout: Callable[[Tensor], Tensor] = nn.Identity()  # section 5.4: set in training
+        self.dropout: Callable[[Tensor], Tensor] = no_dropout
         self.layers = nn.ModuleList(
             Layer(config, stack, reads_encoder) for _ in range(stack.layers)
         )

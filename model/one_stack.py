@@ -7,7 +7,7 @@ from functools import partial
 import torch
 
 from headscope.model.config import MAX_TOKENS, MOST_CONTINUED
-from headscope.model.decoding import decode, next_token
+from headscope.model.decoding import choose_token, decode, next_token_logits
 from headscope.model.errors import InputError
 from headscope.model.interventions import UNCHANGED, Interventions
 from headscope.model.sampling import Sampling
@@ -58,19 +58,21 @@ class Continuer(_OneStack):
         cap = min(max(tokens or 1, len(forced)), self._room(prompt, MAX_TOKENS + MOST_CONTINUED))
         # The recorded pass can choose the last token itself, so for one token it is the only pass.
         is_last_open = not (given or interventions.no_mask) and len(forced) < cap
-        written = given or self._continued(
-            prompt, cap - is_last_open, sampling, forced, interventions
-        )
-        whole, decoder = prompt + written, None
+        if is_last_open:
+            cap -= 1
+        written = given or self._continued(prompt, cap, sampling, forced, interventions)
+        whole, decoder, logits = prompt + written, None, None
         if is_last_open and not any(token.id in self.model.config.end_ids for token in written):
             decoder = self.model.decode(ids_of(whole), None, changes=interventions)
-            last = next_token(self.model, decoder.output, sampling, len(written))
+            logits = next_token_logits(self.model, decoder.output[0])
+            last = choose_token(logits[-1], sampling, len(written))
             whole = prompt + self.written([*(token.id for token in whole), last])[len(prompt) :]
         return self.trace(
             (),
             whole,
             interventions,
             decoder=decoder,
+            logits=logits,
             prompt_length=len(prompt),
             given=bool(given),
             sampling=sampling,
@@ -144,10 +146,7 @@ class Filler(_OneStack):
         if not trace.blanks or self.model.config.design.output == "none":
             return trace
         logits = self.model.logits(encoder.output[0, list(trace.blanks)])
-        ids = [
-            sampling.draw(row.numpy(), step) if sampling else int(row.argmax())
-            for step, row in enumerate(logits)
-        ]
+        ids = [choose_token(row, sampling, step) for step, row in enumerate(logits)]
         answer = tuple(map(self.target_tokenizer.token, [*forced, *ids[len(forced) :]][: len(ids)]))
         return replace(trace, predictions=self.predictions(logits, answer, sampling))
 

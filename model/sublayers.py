@@ -68,12 +68,17 @@ class BeforeOutput(nn.Module):
         return self.norm(self.activation(self.w(x)))
 
 
+def no_dropout(x: Tensor) -> Tensor:
+    """Training puts the dropout of section 5.4 in its place."""
+    return x
+
+
 class AddAndNorm(nn.Module):
     """LayerNorm(x + Sublayer(x)): the paper normalises after the residual sum."""
 
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.dropout: Callable[[Tensor], Tensor] = nn.Identity()  # section 5.4: set in training
+        self.dropout: Callable[[Tensor], Tensor] = no_dropout
         self.norm: Callable[[Tensor], Tensor] = normalisation(config)
 
     def before(self, x: Tensor) -> Tensor:

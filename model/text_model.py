@@ -97,6 +97,7 @@ class TextModel(ABC):
         *,
         encoder: StackTrace[Tensor] | None = None,
         decoder: StackTrace[Tensor] | None = None,
+        logits: Tensor | None = None,
         prompt_length: int = 1,
         given: bool = False,
         sampling: Sampling | None = None,
@@ -104,8 +105,8 @@ class TextModel(ABC):
     ) -> Trace:
         """One recorded pass. `target` is all that the decoder reads, and one token more.
 
-        Thanks to the mask, that pass repeats every decoding step. A stack whose pass is given
-        is not run again.
+        Thanks to the mask, that pass repeats every decoding step. A stack's pass or `logits` that
+        are given are not computed again.
         """
         model, predictions = self.model, tuple[Prediction, ...]()
         if source and not encoder:
@@ -113,7 +114,8 @@ class TextModel(ABC):
         if target:
             memory = encoder.output if encoder else None
             decoder = decoder or model.decode(ids_of(target[:-1]), memory, changes=changes)
-            logits = next_token_logits(model, decoder.output[0])
+            if logits is None:
+                logits = next_token_logits(model, decoder.output[0])
             predictions = self.predictions(logits, target, sampling, prompt_length - 1)
         table = (model.encoder if source else model.decoder).position_table
         if model.config.design.positions == "rotary":  # all zero, and may have a million rows

@@ -6,7 +6,7 @@ sentence, with its tokens, as numpy arrays that cannot be written to.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from itertools import zip_longest
 from textwrap import shorten
 from typing import Any, Generic
@@ -23,6 +23,7 @@ from headscope.model.tokens.tokenizer import Token, Tokens, detokenize, filled
 Floats = NDArray[Any]
 Array = TypeVar("Array", default=Floats)
 MATRICES = ("w_q", "w_k", "w_v", "w_o")
+_EMPTY = np.empty(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +40,13 @@ class AttentionTrace(Generic[Array]):
     mask: Array | None  # (query, key): True where the query may not look
     weights: Array  # (head, query, key)
     head_outputs: Array  # (head, query, d_k); zero for a head that is switched off
-    w_q: Array  # (d_model, heads * d_k): these four are the model's own matrices, not copies
-    w_k: Array
-    w_v: Array
-    w_o: Array  # (heads * d_k, d_model)
     output: Array  # (query, d_model), after W_O
+
+    # The rest is added when a run is recorded. The matrices are the model's own, not copies.
+    w_q: Floats = field(default_factory=lambda: _EMPTY)  # (d_model, heads * d_k)
+    w_k: Floats = field(default_factory=lambda: _EMPTY)
+    w_v: Floats = field(default_factory=lambda: _EMPTY)
+    w_o: Floats = field(default_factory=lambda: _EMPTY)  # (heads * d_k, d_model)
     query_tokens: Tokens = ()  # so that a matrix cannot be drawn with the wrong labels
     key_tokens: Tokens = ()
 
@@ -128,8 +131,9 @@ class Trace:
     def __repr__(self) -> str:
         lines = [f"Trace of {self.model if self.has_vectors else 'attention weights'}"]
         read = self.source or (self.typed if self.predictions else self.stack("decoder").tokens)
-        lines += [f"  input:  {shorten(detokenize(read), 90)}"]
-        lines += [f"  answer: {shorten(self.translation, 90)}"] * bool(self.predictions)
+        lines.append(f"  input:  {shorten(detokenize(read), 90)}")
+        if self.predictions:
+            lines.append(f"  answer: {shorten(self.translation, 90)}")
         for kind in self.kinds:
             shape = len(records := self.attention(kind)), *records[0].weights.shape
             lines.append(f"  weights({kind!r}): {shape}, as (layer, head, query, key)")
@@ -292,4 +296,4 @@ def _weights_alone(kind: Kind, layer: Floats, source: Tokens, target: Tokens) ->
 
 
 def _empty(record: Any, **known: object) -> Any:
-    return record(**{field.name: np.empty(0) for field in fields(record)} | known)
+    return record(**{each.name: _EMPTY for each in fields(record)} | known)

@@ -17,5 +17,7 @@ def untrained(model: Transformer, seed: int) -> Transformer:
             nn.init.constant_(weights, 0 if name.endswith("bias") else 1)
         else:
             # A variance of 1 / inputs keeps each output as large as its inputs.
-            nn.init.normal_(weights, std=weights.size(1) ** -0.5, generator=generator)
+            drawn = torch.empty(weights.shape[::-1]).T  # by column, however the weights are stored
+            nn.init.normal_(drawn, std=weights.size(1) ** -0.5, generator=generator)
+            weights.data.copy_(drawn)
     return fresh

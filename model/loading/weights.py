@@ -26,6 +26,7 @@ WEIGHT_FILES = tuple(  # by preference
 )
 _SHARD = re.compile(r"\w[\w.+-]{0,200}\.(safetensors|bin)", re.ASCII)  # so never in another folder
 _MOST_SHARDS = 2_000
+_GAP = 16  # numbers between two columns of a matrix: one line of the processor's cache
 _NUMBERS = torch.float32, torch.float16, torch.bfloat16, torch.float64
 
 
@@ -155,6 +156,14 @@ def tensors_of(model: Transformer) -> dict[str, Tensor]:
     return {**dict(model.named_parameters()), "output_bias": model.output_bias}
 
 
+def _empty_matrix(rows: int, columns: int) -> Tensor:
+    """Stored along its longer side, a matrix multiplies one token's vector up to twice as fast."""
+    if rows < columns:
+        return torch.empty(rows, columns)
+    # Columns that start a multiple of 4 kB apart would evict each other from the processor's cache.
+    return torch.empty(columns, rows + _GAP)[:, :rows].T
+
+
 def fill(model: Transformer, stored_as: Callable[[str], Tensor]) -> Transformer:
     model.eval().requires_grad_(False)
     for name, tensor in tensors_of(model).items():
@@ -164,8 +173,7 @@ def fill(model: Transformer, stored_as: Callable[[str], Tensor]) -> Transformer:
         if stored.dtype not in _NUMBERS:
             raise ValueError(f"the weights of {name} are quantised, as {stored.dtype}")
         if tensor.dim() == 2:
-            # Kept column by column, a matrix multiplies one token's vector up to twice as fast.
-            tensor.data = torch.empty(tensor.shape[::-1]).T
+            tensor.data = _empty_matrix(*tensor.shape)
         extremes = torch.stack(tensor.copy_(stored).t().aminmax())
         if not extremes.isfinite().all():
             raise ValueError(f"the weights of {name} are not all numbers")

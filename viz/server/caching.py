@@ -35,7 +35,7 @@ def shared(
                         result: Result = cache[name]
                         return result
                     first, done = begun.setdefault(name, own)
-                    if first is caller or caller.goes_first > first.goes_first:
+                    if first is caller or (caller.goes_first and not first.goes_first):
                         begun[name] = own
                         break
                 caller.release()
