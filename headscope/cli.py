@@ -114,7 +114,7 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--out", type=Path, help="default: runs/SOURCE-TARGET, by language")
 
     evaluate = command("evaluate", "score a model with chrF and BLEU", model)
-    evaluate.add_argument("file", type=Path, help="TSV, CSV, XLSX or JSON Lines")
+    evaluate.add_argument("file", type=Path, help="TSV, CSV, XLSX, JSON or JSON Lines")
     about = "a translation for each line of the first file, if that holds only sentences"
     evaluate.add_argument("references", type=Path, nargs="?", help=about)
     about = "by name, or by number from 1; default: found by header or script"

@@ -1,6 +1,6 @@
 """Reading users' files as text, and writing files whole or not at all."""
 
-import math
+import codecs
 import os
 import re
 import secrets
@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 import psutil
-from charset_normalizer import from_bytes
 
 from headscope.model.errors import InputError
 from headscope.model.tokens.text import MOST_CHARACTERS
@@ -29,13 +28,21 @@ _COMMON_IN_CP949 = re.compile(rb"[\xa1-\xc8][\xa1-\xfe]")
 
 def decode_lines(data: bytes, name: str) -> list[str]:
     """The lines of a file that an editor or a spreadsheet saved; `name` is for the message."""
-    encodings = ["utf_8", "utf_16", *(["cp949"] if _COMMON_IN_CP949.search(data) else [])]
-    # However odd its characters, valid UTF-8 is UTF-8.
-    readings = from_bytes(data, cp_isolation=encodings, threshold=math.inf)
-    found = min(readings, key=lambda reading: reading.encoding == "cp949", default=None)
-    if found is None or "\0" in (text := str(found)):
+    try:
+        text = data.decode(_encoding_of(data))
+    except UnicodeDecodeError as error:
+        raise InputError("encoding", name=name) from error
+    if "\0" in text:
         raise InputError("encoding", name=name)
     return re.split(r"\r\n|\r|\n", text.removesuffix("\n").removesuffix("\r"))
+
+
+def _encoding_of(data: bytes) -> str:
+    """By rule, because a statistical guess takes short UTF-8, such as "3×4", for CP949."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    is_utf8 = data.decode(errors="ignore").encode() == data
+    return "cp949" if not is_utf8 and _COMMON_IN_CP949.search(data) else "utf-8-sig"
 
 
 def read_lines(stream: BinaryIO, name: str) -> list[str]:
@@ -44,20 +51,20 @@ def read_lines(stream: BinaryIO, name: str) -> list[str]:
     while chunk := stream.read(_CHUNK):
         data += chunk
         if len(chunk) == _CHUNK and b"\n" not in chunk and b"\r" not in chunk:
-            raise _too_long(name, len(data.splitlines()))
+            raise _too_long(f"{name}, line {len(data.splitlines())}")
     lines = decode_lines(bytes(data), name)
     check_lengths(enumerate(lines, start=1), name)
     return lines
 
 
-def check_lengths(lines: Iterable[tuple[int, str]], name: str) -> None:
+def check_lengths(lines: Iterable[tuple[int, str]], name: str, row_name: str = "line") -> None:
     for number, line in lines:
         if len(line) > MOST_CHARACTERS:
-            raise _too_long(name, number)
+            raise _too_long(f"{name}, {row_name} {number}")
 
 
-def _too_long(name: str, line: int) -> InputError:
-    return InputError(f"{name}, line {line}: over the limit of {MOST_CHARACTERS:,} characters")
+def _too_long(where: str) -> InputError:
+    return InputError(f"{where}: over the limit of {MOST_CHARACTERS:,} characters")
 
 
 @contextmanager

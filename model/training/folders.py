@@ -5,7 +5,7 @@ from pathlib import Path
 
 from headscope.model.errors import InputError
 from headscope.model.training.recipe import Recipe
-from headscope.model.training.tables import SUFFIXES
+from headscope.model.training.tables import SUFFIXES, holds_json_array
 
 Files = tuple[Path, ...]  # one table, or a file for each language
 _HELD_OUT = ("dev", "test", "held-out")
@@ -75,9 +75,15 @@ def _tables(folder: Path, recipe: Recipe) -> list[Files]:
         if file.suffix == f".{recipe.source_language}":
             aligned = file.with_suffix(f".{recipe.target_language}")
             found += [(file, aligned)] if aligned != file and aligned.is_file() else []
-        elif file.suffix.lower() in SUFFIXES and file.is_file() and not _is_prose(file):
+        elif file.is_file() and _is_table(file):
             found.append((file,))
     return found
+
+
+def _is_table(file: Path) -> bool:
+    if file.suffix.lower() == ".json":  # more often it holds settings
+        return holds_json_array(file)
+    return file.suffix.lower() in SUFFIXES and not _is_prose(file)
 
 
 def _is_prose(file: Path) -> bool:

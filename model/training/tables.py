@@ -1,11 +1,11 @@
-"""A user's file as rows of cells: TSV, CSV, XLSX, JSON Lines, or one file for each language."""
+"""A user's file as rows of cells: TSV, CSV, XLSX, JSON, or one file for each language."""
 
 import csv
 import json
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,13 +13,12 @@ from statistics import mode
 from zipfile import ZipFile
 
 from headscope.model.errors import InputError, one_line
-from headscope.model.files import check_lengths, read_lines
+from headscope.model.files import check_lengths, decode_lines, read_lines
 
 SUFFIXES = (".tsv", ".csv", ".xlsx", ".jsonl", ".ndjson", ".txt")
 MOST_UNPACKED_BYTES = 500_000_000
 MOST_COLUMNS = 100
 _MOST_SHEET_ROWS = 2**20  # Excel's own limit
-_CELL = re.compile(r'(?:^|\t)("(?:[^"]|"")*"(?=\t|$)|[^\t]*)')
 _SPREADSHEET_QUOTING = re.compile(r'"((?:[^"]|"")*)"')
 
 Rows = dict[int, list[str]]  # by line number
@@ -30,6 +29,11 @@ class Table:
     name: str
     rows: Rows
     names: list[str] | None = None  # of the columns, where the format keeps them apart from rows
+    delimiter: str = ""  # between cells, where the format has one
+    row_name: str = "line"  # what a message calls a row
+
+    def where(self, number: int) -> str:
+        return f"{self.name}, {self.row_name} {number}"
 
 
 def read_table(path: Path, aligned: Path | None = None) -> Table:
@@ -38,10 +42,18 @@ def read_table(path: Path, aligned: Path | None = None) -> Table:
         return _aligned(path, aligned)
     if path.suffix.lower() == ".xlsx":
         return _workbook(path)
-    lines = _lines(path)
-    if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
-        return _json_lines(lines, str(path))
-    return Table(str(path), _delimited(lines, str(path)))
+    if path.suffix.lower() not in (".jsonl", ".ndjson", ".json"):
+        return _delimited(_lines(path), str(path))
+    if holds_json_array(path):
+        return _json_array(path)
+    return _json_lines(_lines(path), str(path))
+
+
+def holds_json_array(path: Path) -> bool:
+    """Of objects, or of lists such as [source, target]."""
+    with path.open("rb") as file:
+        start = file.read(4096).decode("ascii", errors="ignore")  # drops a byte order mark
+    return bool(re.match(r"\s*\[\s*[\[{]", start.replace("\0", "")))
 
 
 def _lines(path: Path) -> list[str]:
@@ -58,27 +70,51 @@ def _aligned(*paths: Path) -> Table:
     return Table(name, rows, [path.suffix[1:] for path in paths])
 
 
-def _delimited(lines: list[str], name: str) -> Rows:
+def _delimited(lines: list[str], name: str) -> Table:
+    delimiter = _delimiter_of(lines)
+    has_quoting = delimiter != "\t" or _needs_quoting(lines)
+    reader = csv.reader(
+        (f"{line}\n" for line in lines),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if has_quoting else csv.QUOTE_NONE,
+        skipinitialspace=has_quoting,
+        strict=True,
+    )
+    rows, number = {}, 1
+    try:
+        for row in reader:
+            rows[number] = row if has_quoting else list(map(_unquoted, row))
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{name}, line {number}: a quotation mark is out of place") from error
+    return Table(name, rows, delimiter=delimiter)
+
+
+def _delimiter_of(lines: list[str]) -> str:
+    """Sentences are full of commas, so tabs win wherever half of the lines have one."""
     sample = list(islice(filter(str.strip, lines), 200))
+    if 2 * sum("\t" in line for line in sample) >= len(sample):
+        return "\t"
 
     def rows_that_agree(delimiter: str) -> int:
         widths = [len(row) for line in sample for row in csv.reader([line], delimiter=delimiter)]
         return widths.count(mode([width for width in widths if width > 1] or [0]))
 
-    has_tabs = 2 * sum("\t" in line for line in sample) >= len(sample)
-    delimiter = "\t" if has_tabs else max("\t;,|", key=rows_that_agree)
-    if delimiter != "\t":
-        return _csv(lines, name, delimiter)
-    if any("\t" not in line and line.count('"') % 2 for line in lines):  # a cell of several lines
-        with suppress(InputError):
-            return _csv(lines, name, delimiter)
-    return dict(enumerate(map(_between_tabs, lines), start=1))
+    return max("\t;,|", key=rows_that_agree)
 
 
-def _between_tabs(line: str) -> list[str]:
-    # Not the csv module: corpora hold bare quotation marks, and it would join their rows.
-    cells = _CELL.findall(line)
-    return list(map(_unquoted, cells if len(cells) > 1 else line.split("\t")))
+def _needs_quoting(lines: list[str]) -> bool:
+    """Whether a TSV's cells hold tabs or line breaks. Corpora hold bare quotation marks instead."""
+
+    def uneven_rows(rows: Iterator[list[str]]) -> int:
+        widths = Counter(len(row) for row in rows if row)
+        return widths.total() - max((widths[width] for width in widths if width > 1), default=0)
+
+    try:
+        with_quoting = uneven_rows(csv.reader(lines, delimiter="\t", strict=True))
+    except csv.Error:
+        return False
+    return with_quoting < uneven_rows(line.split("\t") for line in lines if line)
 
 
 def _unquoted(cell: str) -> str:
@@ -86,23 +122,23 @@ def _unquoted(cell: str) -> str:
     return quoted[1].replace('""', '"') if quoted else cell
 
 
-def _csv(lines: list[str], name: str, delimiter: str) -> Rows:
-    ended = (f"{line}\n" for line in lines)
-    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows, number = {}, 1
+def _json_array(path: Path) -> Table:
+    """It may be all on one line, so the limit on a line's length holds for each item."""
+    text = "\n".join(decode_lines(path.read_bytes(), str(path)))
     try:
-        for row in reader:
-            rows[number], number = row, reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{name}, line {number}: a quotation mark is out of place") from error
-    width = mode([len(row) for row in rows.values() if len(row) > 1] or [1])
-    for number, row in rows.items():
-        if any(row[width:]):
-            raise InputError(
-                f"{name}, line {number}: more than {width} cells; "
-                f"put a sentence that holds {delimiter!r} in quotation marks"
-            )
-    return rows
+        items = dict(enumerate(json.loads(text, parse_int=str, parse_float=str), start=1))
+        if all(isinstance(item, list) for item in items.values()):
+            rows = {
+                number: [cell if isinstance(cell, str) else "" for cell in item[:MOST_COLUMNS]]
+                for number, item in items.items()
+            }
+            names = None
+        else:
+            rows, names = _rows_of({number: dict(_fields(item)) for number, item in items.items()})
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not one valid JSON array: {one_line(error)}") from error
+    check_lengths(((number, "".join(row)) for number, row in rows.items()), str(path), "item")
+    return Table(str(path), rows, names, row_name="item")
 
 
 def _json_lines(lines: list[str], name: str) -> Table:
@@ -113,11 +149,16 @@ def _json_lines(lines: list[str], name: str) -> Table:
                 records[number] = dict(_fields(json.loads(line, parse_int=str, parse_float=str)))
         except (ValueError, RecursionError) as error:
             raise InputError(
-                f"{name}, line {number}: expected JSON Lines, one object to a line"
+                f"{name}, line {number}: expected one JSON array, or one object to a line"
             ) from error
+    return Table(name, *_rows_of(records))
+
+
+def _rows_of(records: dict[int, dict[str, str]]) -> tuple[Rows, list[str]]:
+    """With the names of their columns."""
     names = list({key: 0 for record in records.values() for key in record})[:MOST_COLUMNS]
     rows = {number: [record.get(key, "") for key in names] for number, record in records.items()}
-    return Table(name, rows, names)
+    return rows, names
 
 
 def _fields(value: object, name: str = "") -> Iterator[tuple[str, str]]:

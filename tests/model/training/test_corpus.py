@@ -101,6 +101,7 @@ def test_a_wrong_recipe_names_the_field(tmp_path, text, cause):
     [
         {"dev.csv": "A cat.,Eine Katze."},
         {"Test.jsonl": '{"yy": "Eine Katze.", "xx": "A cat."}'},
+        {"dev.json": '[["A cat.", "Eine Katze."]]', "settings.json": '{"a": "b"}'},
         {"held-out.txt": "A cat.\tEine Katze."},
         {"test.xx": "A cat.", "test.yy": "Eine Katze."},
     ],

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from headscope.model.errors import InputError
+from headscope.model.files import decode_lines
 from headscope.model.training.pairs import pairs_of, read_pairs
 from headscope.model.training.tables import read_table
 
@@ -21,8 +22,10 @@ SAVED = {
     "cp949": CLEAN.encode("cp949"),
     "decomposed": unicodedata.normalize("NFD", CLEAN).encode(),
     "header": f"\nKorean\tEnglish\n{CLEAN}".encode(),
-    "tab in a cell": CLEAN.replace('그가 "네"라고 했다.', '"그가\t""네""라고 했다."').encode(),
+    "tab in a cell": '안녕.\tHello.\n"그가\t""네""라고 했다."\t"""Yes,"" he said."'.encode(),
     "empty rows": CLEAN.replace("\n", "\n\t\n\n").encode(),
+    "trailing tab": CLEAN.replace("\n", "\t\n", 1).encode(),
+    "one remark": ("ko\ten\tnote\n" + CLEAN.replace("\n", "\tcheck\n", 1)).encode(),
     "more columns": CLEAN.replace("\n", "\tcredit\n").encode(),
     "spreadsheet": '"안녕."\t"Hello."\n"그가 ""네""라고 했다."\t"""Yes,"" he said."'.encode(),
 }
@@ -142,6 +145,51 @@ def test_every_layout_in_every_format_gives_the_same_pairs(tmp_path, layout):
 def test_json_lines(tmp_path, record):
     (tmp_path / "a.jsonl").write_text("\n".join(json.dumps(record(*pair)) for pair in KO_EN))
     assert read_pairs(tmp_path / "a.jsonl", ("ko", "en")) == KO_EN
+
+
+@pytest.mark.parametrize("item", [lambda ko, en: {"en": en, "ko": ko}, lambda *pair: pair])
+@pytest.mark.parametrize(("indent", "encoding"), [(None, "utf-8"), (2, "utf-16")])
+def test_one_json_array(tmp_path, item, indent, encoding):
+    file, pairs = tmp_path / "a.json", KO_EN * 400  # longer than a line may be
+    file.write_text(json.dumps([item(*pair) for pair in pairs], indent=indent), encoding)
+    assert read_pairs(file, ("ko", "en")) == pairs
+    file.write_text(json.dumps([item(*pair) for pair in [*KO_EN, ("네.", None)]]))
+    with pytest.raises(InputError, match=r"item 4: column \w+ is empty"):
+        read_pairs(file, ("ko", "en"))
+    file.write_text(file.read_text()[:-1])
+    with pytest.raises(InputError, match="not one valid JSON array"):
+        read_pairs(file)
+
+
+@pytest.mark.parametrize("ending", ["", "\t", "\tcredit"])
+@pytest.mark.parametrize("damaged", range(len(EN_DE)))
+def test_a_stray_tab_is_named_in_any_row(tmp_path, ending, damaged):
+    lines = [f"{source}\t{target}{ending}" for source, target in EN_DE]
+    lines[damaged] = lines[damaged].replace(" ", "\t", 1)
+    (tmp_path / "a.tsv").write_text("\n".join(lines), encoding="utf-8")
+    with pytest.raises(InputError, match=f"line {damaged + 1}: more than"):
+        read_pairs(tmp_path / "a.tsv", ("en", "de"))
+
+
+@pytest.mark.parametrize(("pairs", "languages"), [(KO_EN, ("ko", "en")), (EN_DE, ("en", "de"))])
+def test_files_joined_in_two_orders_are_named_at_the_seam(tmp_path, pairs, languages):
+    file = save(tmp_path / "a.csv", [*pairs, *pairs, *(pair[::-1] for pair in pairs)])
+    for way, columns in ((languages, ""), (languages[::-1], "2,1")):
+        with pytest.raises(InputError, match=f"line {2 * len(pairs) + 1}: .* changed places"):
+            read_pairs(file, way, columns)
+
+
+def test_a_sentence_that_quotes_the_other_language_is_not_swapped(tmp_path):
+    korean = [*KO_EN, ("OK!", "OK!"), ("안녕이라고 해.", "Say 안녕.")]
+    assert read_pairs(save(tmp_path / "a.csv", korean), ("ko", "en")) == korean
+    german = [*EN_DE, ("I like Beatles songs.", "Ich mag The Beatles."), ("Pardon?", "Was?")] * 2
+    assert read_pairs(save(tmp_path / "a.csv", german), ("en", "de")) == german
+
+
+@pytest.mark.parametrize("text", ["3×4 = 12°", "a·b", "ㅋㅋ", "안녕"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp949"])
+def test_short_text_is_not_taken_for_another_encoding(text, encoding):
+    assert decode_lines(text.encode(encoding), "a") == [text]
 
 
 def test_aligned_files_are_read_in_either_order_and_must_be_as_long(tmp_path):
