@@ -1,5 +1,6 @@
 """What is typed or clicked is applied once and in order: on a slow line, and across a restart."""
 
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -12,7 +13,9 @@ from headscope.viz.lessons import lesson
 from tests.browser.charts import choose, download, open_page
 from tests.browser.conftest import free_port
 from tests.browser.test_lecture import expect_titles, upload
+from tests.released.formats import in_format_2
 
+RELEASED = Path(__file__).parents[1] / "released"
 LATE_REPLIES = """window.WebSocket = class extends WebSocket {
     constructor(...options) {
         super(...options);
@@ -163,11 +166,24 @@ def test_an_overlong_note_stays_in_its_box_marked_as_not_saved(page, own_steps):
 
 
 def test_a_lecture_that_release_0_1_stored_opens_whole(page, visit):
-    stored = (Path(__file__).parents[1] / "released/files/lesson.ko.toml").read_text("utf-8")
+    stored = (RELEASED / "files/lesson.ko.toml").read_text("utf-8")
     visit()
     page.evaluate("text => localStorage.setItem('headscope.lecture', text)", stored)
     visit(page="lecture", lecture="own")
-    assert tomllib.loads(download(page, "Download as a file").decode()) == tomllib.loads(stored)
+    assert tomllib.loads(download(page, "Download as a file").decode()) == in_format_2(stored)
+
+
+def test_a_lecture_that_release_0_2_stored_keeps_its_image_and_its_undo(new_page, address):
+    stored = json.loads((RELEASED / "browser-storage.json").read_text("utf-8"))
+    page = new_page(storage_state={"origins": [stored | {"origin": address}]})
+    page.goto(f"{address}/?page=lecture&lecture=own")
+    expect_titles(page, "Words", "Figure", "The verb moves", "Drift", "Exercise")
+    file = (RELEASED / "files/format-2.toml").read_text("utf-8")
+    assert tomllib.loads(download(page, "Download as a file").decode()) == tomllib.loads(file)
+    choose(page, "Undo")
+    expect_titles(page, "Words", "Figure", "The verb moves", "Exercise", "Drift")
+    choose(page, "Present from step 2")
+    expect(page.get_by_alt_text("Figure")).to_have_js_property("naturalWidth", 8)
 
 
 def test_leaving_the_presenter_brings_back_ones_own_sentence(page, visit):
