@@ -5,12 +5,17 @@ TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 UV := .venvs/uv/bin/uv
 export UV_PYTHON_DOWNLOADS := never
 
-.PHONY: run test quick test-lowest test-newest lint bench
+.PHONY: run test test-all quick test-lowest test-newest lint bench
 
 run: .venv/installed
 	$(BIN)/headscope $(ARGS)
 
 test: .venv/installed-dev
+	node --test tests/web/*.test.mjs
+	$(BIN)/pytest -m 'not slow' --numprocesses=2 --dist=worksteal $(ARGS)
+
+# Also the tests of large downloads and of other environments.
+test-all: .venv/installed-dev
 	node --test tests/web/*.test.mjs
 	$(BIN)/pytest --numprocesses=2 --dist=worksteal $(ARGS)
 
@@ -19,7 +24,7 @@ SLOWER := model/training model/loading viz/test_attention.py viz/test_captions.p
 	viz/test_cli.py viz/test_export.py
 quick: .venv/installed-dev
 	node --test tests/web/*.test.mjs
-	$(BIN)/pytest tests/test_private_calls.py tests/model tests/viz -m 'not download' \
+	$(BIN)/pytest tests/test_private_calls.py tests/model tests/viz -m 'not download and not slow' \
 		--numprocesses=2 --dist=worksteal $(SLOWER:%=--ignore=tests/%) $(ARGS)
 
 test-lowest test-newest: test-%: .venvs/%/installed

@@ -19,8 +19,10 @@ os.environ["HEADSCOPE_PRESENTER_KEY"] = secrets.token_urlsafe(16)
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "published" in item.fixturenames:
+        if "open_from_hub" in item.fixturenames:
             item.add_marker("download")
+        if "published" in item.fixturenames:
+            item.add_marker("slow")
 
 
 # Logic is tested on tiny models, each named by its folder. All have 2 + 3 layers of 4 heads.
@@ -101,7 +103,7 @@ def en_de():
 
 
 @pytest.fixture(scope="session")
-def published():
+def open_from_hub():
     """Opens a hub model, downloading it if need be."""
 
     @cache
@@ -117,8 +119,15 @@ def published():
 
 
 @pytest.fixture(scope="session")
-def t5(published):
-    return published("google-t5/t5-small")
+def published(open_from_hub):
+    """The same. A test that asks for this is marked `slow`."""
+    return open_from_hub
+
+
+@pytest.fixture(scope="session")
+def t5(open_from_hub):
+    """The one model that `make test` downloads."""
+    return open_from_hub("google-t5/t5-small")
 
 
 @pytest.fixture(scope="session")
@@ -129,11 +138,3 @@ def opening(ko_en):
 @pytest.fixture
 def show():
     return Shown
-
-
-@pytest.fixture(params=["en-de", "google-t5/t5-small", "google/flan-t5-small"])
-def family(request, published):
-    """The name of one model of each design."""
-    if "/" in request.param:
-        published(request.param)
-    return request.param

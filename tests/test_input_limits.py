@@ -1,8 +1,11 @@
 """Input past a limit is refused by a process that has too little memory and time to work on it."""
 
+import json
+import os
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
@@ -19,14 +22,6 @@ from headscope.model.training.recipe import Recipe
 from headscope.viz.lecture import Lecture, read_lecture
 
 MEMORY = 1_800_000_000 if torch.version.cuda else 700_000_000  # CUDA's libraries take a gigabyte
-CAPPED = f"""
-import os, resource, sys
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-resource.setrlimit(resource.RLIMIT_DATA, ({MEMORY},) * 2)
-resource.setrlimit(resource.RLIMIT_CPU, (20,) * 2)
-import headscope
-sys.exit(headscope.main())
-"""
 LANGUAGES = 'source_language = "ko"\ntarget_language = "en"\n'
 HUGE = "x " * 25_000_000
 BOMBS = {
@@ -41,26 +36,42 @@ BOMBS = {
 }
 
 
-def refusal(*arguments, stdin=None):
+@pytest.fixture(scope="module")
+def refusal(tmp_path_factory):
+    """Runs a command that must be refused, and gives its message."""
     pytest.importorskip("resource")
-    command = [sys.executable, "-c", CAPPED, *map(str, arguments)]
-    done = subprocess.run(command, stdin=stdin, capture_output=True, encoding="utf-8")
-    assert done.returncode == 2, done.stderr[-500:]
-    return done.stderr.splitlines()[-1]
+    (errors := tmp_path_factory.mktemp("capped") / "errors").touch()
+    command = [sys.executable, "-m", "tests.capped", str(MEMORY)]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=Path(__file__).parents[1], **pipes) as capped:
+
+        def run(*arguments, stdin=os.devnull):
+            print(
+                json.dumps([arguments, stdin, errors], default=str), file=capped.stdin, flush=True
+            )
+            status, said = int(capped.stdout.readline()), errors.read_text(encoding="utf-8")
+            assert status == 2, said[-500:]
+            return said.splitlines()[-1]
+
+        yield run
 
 
-def train(folder, recipe):
-    (folder / "train.tsv").write_text("가\ta\n" * 20_000, encoding="utf-8")
-    (folder / "recipe.toml").write_text(LANGUAGES + recipe)
-    return refusal("train", folder / "recipe.toml", "--data", folder, "--out", folder / "out")
+@pytest.fixture
+def train(refusal, tmp_path):
+    def run(recipe):
+        (tmp_path / "train.tsv").write_text("가\ta\n" * 20_000, encoding="utf-8")
+        (file := tmp_path / "recipe.toml").write_text(LANGUAGES + recipe)
+        return refusal("train", file, "--data", tmp_path, "--out", tmp_path / "out")
+
+    return run
 
 
 @pytest.mark.parametrize("bomb", BOMBS)
-def test_costly_toml(tmp_path, bomb):
+def test_costly_toml(refusal, train, tmp_path, bomb):
     text, limit = BOMBS[bomb]
     (tmp_path / "a.toml").write_text(f"format=1\n{text}")
     assert limit in refusal("export", "--lecture", tmp_path / "a.toml", "-o", tmp_path / "a.html")
-    assert limit in train(tmp_path, text)
+    assert limit in train(text)
 
 
 @pytest.mark.parametrize(
@@ -68,9 +79,9 @@ def test_costly_toml(tmp_path, bomb):
     [BOMBS["dotted key"], ('[a]\ncolumns="ko"\nlists.x="9999999999* b"', "limit of 1000")],
     ids=["key", "weight"],
 )
-def test_a_costly_grammar(tmp_path, text, limit):
+def test_a_costly_grammar(train, tmp_path, text, limit):
     (tmp_path / "grammar.toml").write_text(text)
-    assert limit in train(tmp_path, "data.grammar_pairs = 1")
+    assert limit in train("data.grammar_pairs = 1")
 
 
 @pytest.mark.parametrize(
@@ -91,8 +102,8 @@ def test_a_costly_grammar(tmp_path, text, limit):
         ("data.grammar_pairs = 1_000_000_000", "1000000"),
     ],
 )
-def test_a_huge_recipe(tmp_path, setting, limit):
-    assert limit in train(tmp_path, setting)
+def test_a_huge_recipe(train, setting, limit):
+    assert limit in train(setting)
 
 
 def test_the_papers_big_model_is_within_the_limits():
@@ -102,11 +113,10 @@ def test_the_papers_big_model_is_within_the_limits():
     assert recipe.model.model_dump() == big
 
 
-def test_a_huge_line(tmp_path):
+def test_a_huge_line(refusal, tmp_path):
     file = tmp_path / "a.tsv"
     file.write_text(f"a\tb\n{HUGE}\tc")
-    with file.open() as stdin:
-        assert "line 2: over the limit of 100,000" in refusal("translate", stdin=stdin)
+    assert "line 2: over the limit of 100,000" in refusal("translate", stdin=file)
     assert "line 2: over the limit of 100,000" in refusal("evaluate", file)
     assert "limit of 100,000" in refusal("translate", HUGE[:100_001])
     assert "limit of 15 MB" in refusal("export", "--lecture", file, "-o", tmp_path / "a.html")
@@ -114,7 +124,7 @@ def test_a_huge_line(tmp_path):
 
 
 @pytest.mark.parametrize(("megabytes", "limit"), [(50, "100,000 characters"), (501, "500 MB")])
-def test_a_huge_cell_in_a_workbook(tmp_path, megabytes, limit):
+def test_a_huge_cell_in_a_workbook(refusal, tmp_path, megabytes, limit):
     book = openpyxl.Workbook()
     book.active.append(["CELL", "b"])
     book.save(tmp_path / "small.xlsx")
@@ -145,7 +155,8 @@ def test_a_huge_argument_is_not_cleaned(en_de, monkeypatch):
 def test_what_stands_in_strings_and_comments_is_not_nesting(text):
     comment = text.replace("\n", "")
     spellings = [tomli_w.dumps({"note": text}, multiline_strings=each) for each in (True, False)]
-    spellings += [f"note = '''\n{text}'''"] * ("'''" not in text)
+    if "'''" not in text:
+        spellings.append(f"note = '''\n{text}'''")
     for toml in spellings:
         assert parse_toml([toml, f"# {comment}"]) == {"note": text}
         with pytest.raises(ValueError, match="8 levels"):

@@ -34,7 +34,7 @@ print(state() == before, {HEAVY} & sys.modules.keys())"""
 def test_importing_the_hub_module_changes_none_of_the_hubs_settings():
     script = f"""{STATE}
 import headscope.model.loading
-from huggingface_hub import constants, hf_hub_download
+from huggingface_hub import constants, file_download, hf_hub_download
 before = state(), {{**vars(constants)}}
 import headscope.model.loading.hub
 print((state(), vars(constants)) == before)"""

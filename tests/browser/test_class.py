@@ -20,6 +20,7 @@ from headscope.viz.lessons import lesson
 from headscope.viz.server.queueing import QUICK
 from tests.browser.charts import choose, download, open_page
 from tests.browser.conftest import free_port
+from tests.browser.test_starting import expect_working_app
 
 ROOT = Path(__file__).resolve().parents[2]
 NGINX = """
@@ -91,6 +92,7 @@ def expect_to_be(standing, page):
     page.keyboard.press("Escape")
 
 
+@pytest.mark.slow
 def test_a_class_carries_on_when_its_replica_is_killed(new_page, headscope, nginx, t5, opening):
     student, lecturer = new_page(locale="en-GB"), new_page(locale="en-US")
     ports, steps = (free_port(), free_port()), lesson("en", "attention").steps
@@ -142,6 +144,10 @@ def hall(browser, serving, tmp_path_factory):
     command = [sys.executable, "-c", HELD_BACK, folder, "run", ROOT / "app.py"]
     with serving(*command, "--server.port", PYTHONPATH=str(ROOT)) as url:
         yield url, folder
+
+
+def test_streamlit_run(page, hall, opening):
+    expect_working_app(page, hall[0], opening)
 
 
 def test_a_queue_is_shown_kept_and_passed_by_the_presenter(new_page, hall, en_de):

@@ -8,6 +8,8 @@ import pytest
 
 from tests.browser.firefox import ENTER, RIGHT, started
 
+pytestmark = pytest.mark.slow
+
 TYPED = "개가 웃었다"
 
 

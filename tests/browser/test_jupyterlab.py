@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
@@ -64,6 +63,8 @@ def assert_drawn(page, count):
 
 
 def test_the_tour_runs_keeps_to_its_own_keys_and_outlives_its_kernel(lab, new_page, tmp_path):
+    from nbconvert import HTMLExporter  # slow to import, and `make test` leaves this test out
+
     page = new_page(locale="en-US")
     page.set_default_timeout(120_000)
     page.goto(lab)

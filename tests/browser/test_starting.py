@@ -1,6 +1,5 @@
 """The other ways to start the app."""
 
-import re
 import signal
 import subprocess
 import sys
@@ -23,19 +22,7 @@ def expect_working_app(page, url, opening):
     expect(page.get_by_text("Deploy")).to_have_count(0)  # so our settings were found
 
 
-def test_streamlit_run_prints_the_link_that_makes_an_owner(new_page, serving, opening, tmp_path):
-    command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py"]
-    page, log = new_page(locale="en"), tmp_path / "log"
-    with serving(*command, "--server.address", "127.0.0.1", "--server.port", log=log) as url:
-        expect_working_app(page, url, opening)
-        page.get_by_role("button", name="Model: auto").click()
-        expect(page.get_by_role("dialog")).to_contain_text("open the link that Headscope printed")
-        [link] = re.findall(r"http\S+/presenter/\S+", log.read_text())
-        page.goto(link)
-        page.get_by_role("button", name="Model: auto").click()
-        expect(page.get_by_role("dialog").get_by_role("textbox")).to_be_visible()
-
-
+@pytest.mark.slow
 def test_the_wheel_is_whole_and_offers_a_named_folder_beside_a_damaged_one(
     page, serving, ko_en, opening, tmp_path
 ):

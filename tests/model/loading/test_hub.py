@@ -1,8 +1,6 @@
 import json
 import re
 import resource
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -170,20 +168,6 @@ def test_the_advice_on_a_damaged_download_mends_it(server):
         assert hub.downloaded_folder("tests/whole") is None
         fetch("tests/whole")
         assert (folder / file).read_bytes() == whole
-
-
-def test_importing_changes_no_setting():
-    program = """
-import logging, os
-from huggingface_hub import constants, file_download
-import headscope.model.loading
-logger = logging.getLogger("huggingface_hub")
-state = lambda: (dict(vars(constants)), dict(os.environ), logger.level)
-before = state()
-import headscope.model.loading.hub
-assert state() == before
-"""
-    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 @pytest.fixture

@@ -15,10 +15,14 @@ SENTENCE = "The animal didn't cross the street because it was too tired."
 
 
 @pytest.mark.parametrize(
-    "name", ["google-t5/t5-small", pytest.param("google/flan-t5-small", marks=LATER_ORACLE)]
+    "name",
+    [
+        "google-t5/t5-small",
+        pytest.param("google/flan-t5-small", marks=[LATER_ORACLE, pytest.mark.slow]),
+    ],
 )
-def test_the_real_weights_run_as_in_transformers(published, name):
-    translator, reference = published(name), reference_model(name)
+def test_the_real_weights_run_as_in_transformers(open_from_hub, name):
+    translator, reference = open_from_hub(name), reference_model(name)
     tokenizer = AutoTokenizer.from_pretrained(name)
     for task, prefix in (("", "translate English to German: "), ("free", "")):
         trace = translator.run(SENTENCE, task=task)
