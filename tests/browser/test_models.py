@@ -31,7 +31,7 @@ def test_t5_is_picked_and_every_page_tells_the_truth_about_it(page, visit, t5):
         "Positions": "has no sinusoids",
         "Decoding": "Next token's probability",
         "Experiments": "Layer 6",
-        "Find a head": "Importance",
+        "Find a head": "Measure importance",
         "Inside a layer": "Dot product",
     }.items():
         open_page(page, name)

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from headscope.viz.pages import heads
 from headscope.viz.pages.pictures import PICTURES
-from headscope.viz.panels import Table
+from headscope.viz.panels import Button, Table
 from headscope.viz.view import PICTURE_FIELDS
 from tests.tiny import TEXT
 
@@ -64,6 +67,30 @@ def test_the_losses_are_those_of_the_given_target(show_tiny, tiny):
     trace = tiny.run(TEXT, "He had bread.")
     expected = [-np.log(prediction.probability) for prediction in trace.predictions]
     np.testing.assert_allclose(shown.traces("loss")[0].x, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("is_full_size", "step", "on_request"),
+    [(False, None, False), (True, None, True), (True, 1, False)],
+)
+def test_a_full_size_models_importance_waits_for_a_click_outside_lectures(
+    monkeypatch, show_tiny, is_full_size, step, on_request
+):
+    monkeypatch.setattr(heads, "is_full_size", lambda _: is_full_size)
+    scene, complete = show_tiny(page="heads", step=step).scene, {"command": "complete"}
+    whole = heads.table(scene)
+    monkeypatch.setattr(scene.runner, "importance", None)
+    first = heads.table(replace(scene, sketch=True))
+    buttons = [each.changes for each in first.controls if isinstance(each, Button)]
+    assert (buttons, first.picture.asks) == (([complete], None) if on_request else ([], complete))
+    assert (first.picture.columns == whole.picture.columns[:-1]) == on_request
+    assert ("Importance" in first.caption) != on_request
+    assert not any(isinstance(each, Button) for each in whole.controls)
+
+
+def test_the_table_names_the_tokens_that_importance_is_summed_over(show, tiny_gpt):
+    shown = show(model=tiny_gpt.name, text="The dog", target="ate the bread", page="heads")
+    assert "(ate · the · bread)" in heads.table(shown.scene).caption
 
 
 def test_a_rows_importance_is_what_switching_that_head_off_costs(show_tiny, trace):

@@ -7,16 +7,20 @@ import numpy as np
 
 from headscope.model.analysis.roles import ROLES, entropies, role_shares
 from headscope.model.config import Kind
+from headscope.model.interventions import Head
 from headscope.model.trace import Floats
 from headscope.viz.figures.explorer import grid_of
 from headscope.viz.figures.place import Place
 from headscope.viz.figures.writing import number
 from headscope.viz.pages.controls import Drawing, kind_menu
+from headscope.viz.pages.runner import is_full_size
 from headscope.viz.pages.scene import Scene
 from headscope.viz.panels import Button, Changes, Menu, Panel, Table, Text
-from headscope.viz.text.labels import Label, shorten
+from headscope.viz.text.labels import Label, labels, shorten
 
 _DIGITS = {"entropy": 2, "link": 2, "importance": 3}  # the other measures are shares
+_LISTED_TOKENS = 10  # of the answer, in the caption
+_COMPLETE = {"command": "complete"}
 Cell = tuple[str, float | None]
 
 
@@ -34,10 +38,15 @@ def table(scene: Scene) -> Drawing:
         measures[view.kind]["link"] = link.weights
     names = [n for n in (*ROLES, "entropy", "link") if any(n in each for each in measures.values())]
     names = [name for name in names if name in ("sink", "link") or not view.plain]
-    is_due = bool(trace.predictions) and scene.sketch
-    falls = {}
-    if trace.predictions and not is_due:
+    controls, asks, falls = [*link.controls], None, None
+    if trace.predictions and not scene.sketch:
         falls = scene.runner.importance(scene.request, trace, scene.progress)
+    elif trace.predictions and _waits_for_a_click(scene):
+        about = say("heads.measure_cost", heads=sum(x["entropy"].size for x in measures.values()))
+        controls.append(Button(say("heads.measure"), _COMPLETE, about=about, once=True))
+    elif trace.predictions:
+        asks = _COMPLETE
+    has_importance = falls is not None or asks is not None
 
     rows, opens = [], []
     for order, (kind, found) in enumerate(measures.items()):
@@ -49,18 +58,41 @@ def table(scene: Scene) -> Drawing:
                 (say("heads.off", head=head + 1) if is_off else f"{head + 1}", head),
                 *(_cell(n, found[n].item(layer, head) if n in found else None) for n in names),
             ]
-            fall = None if is_off else falls.get((kind, layer, head))
-            last = ("…", None) if is_due and not is_off else _cell("importance", fall)
-            rows.append(row + [last] * bool(trace.predictions))
+            if has_importance:
+                row.append(_importance_cell(falls, (kind, layer, head), is_off))
+            rows.append(row)
             opens.append({"page": "attention", "kind": kind, "layer": layer + 1, "head": head + 1})
-    names = ["kind", "layer", "head", *names, *["importance"] * bool(trace.predictions)]
+    names = ["kind", "layer", "head", *names]
+    if has_importance:
+        names.append("importance")
     columns = [(say(f"heads.{n}"), say.table["heads"].get(f"{n}_is", "")) for n in names]
     sorted_by = names.index(
         next(n for n in ("link", "importance", "previous", "head") if n in names)
     )
-    asks = {"command": "complete"} if is_due else None
-    caption = link.caption or say("heads.caption" if trace.predictions else "heads.caption_roles")
-    return Drawing(Table(columns, rows, opens, sorted_by, asks), caption, link.controls)
+    caption = _caption(scene, link, has_importance)
+    return Drawing(Table(columns, rows, opens, sorted_by, asks), caption, controls)
+
+
+def _waits_for_a_click(scene: Scene) -> bool:
+    """A full-size model's importance takes many seconds, but a lecture's step may speak of it."""
+    return is_full_size(scene.trace.config) and not scene.view.step
+
+
+def _importance_cell(falls: dict[Head, float] | None, head: Head, is_off: bool) -> Cell:
+    if is_off:
+        return _cell("importance", None)
+    return ("…", None) if falls is None else _cell("importance", falls[head])
+
+
+def _caption(scene: Scene, link: _Link, has_importance: bool) -> str:
+    say, answer = scene.say, scene.trace.answer_tokens
+    sentences = [link.caption or say("heads.caption_roles")]
+    if has_importance:
+        tokens = [label.text for label in labels(answer, say)]
+        if len(tokens) > _LISTED_TOKENS:
+            tokens = [*tokens[: _LISTED_TOKENS - 2], "…", tokens[-1]]
+        sentences.append(say("heads.caption_importance", tokens=" · ".join(tokens)))
+    return " ".join([*sentences, say("heads.caption_counting")])
 
 
 def _measures(scene: Scene, kind: Kind) -> dict[str, Floats]:
@@ -68,7 +100,8 @@ def _measures(scene: Scene, kind: Kind) -> dict[str, Floats]:
     found: dict[str, Floats] = {role: shares[role] for role in shares if role != "induction"}
     if kind != "cross" and not scene.request.changes_the_model:  # few sentences repeat themselves
         usual = scene.runner.usual_roles(scene.request.model, scene.request.task)
-        found |= {"induction": usual[kind]["induction"]} if usual else {}
+        if usual:
+            found["induction"] = usual[kind]["induction"]
     return found | {"entropy": entropies(scene.trace, kind)}
 
 
@@ -98,7 +131,8 @@ def _link(scene: Scene) -> _Link:
         return [Text("label", say(f"heads.ask_{name}")), Menu(say(f"heads.any_{name}"), options)]
 
     controls = [panel for name, side in sides.items() for panel in menu(name, *side)]
-    controls += [kind_menu(Place(trace, say, view.kind))] * (len(trace.kinds) > 1)
+    if len(trace.kinds) > 1:
+        controls.append(kind_menu(Place(trace, say, view.kind)))
     if len(at) < len(sides):
         return _Link(controls)
     facts = {name: shorten(sides[name][0][n].text, 24) for name, n in at.items()}
