@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from headscope.model.bundled import bundled_models, choose_model, local_folder
 from headscope.model.errors import InputError
 from headscope.model.files import check_lengths, check_not_an_input, read_lines, write_whole
+from headscope.model.folder_names import folder_called
 from headscope.model.tokens.text import clean_text
 from headscope.viz.text import strings
 
@@ -109,10 +110,11 @@ def export(options: argparse.Namespace) -> None:
     from headscope.viz.view import View
 
     say, runner = strings(options.language), SharedRunner()
-    named = [name for name in options.model if name != "auto"]
-    for name in named:
-        _fetch(name)
-        runner.offer(name)
+    named = []
+    for name in options.model:
+        if name != "auto":
+            _fetch(name)
+            named.append(runner.offer(name))
     in_steps = lecture.models if lecture else []
     check_not_an_input(options.output, _model_files([*runner.offered, *in_steps]))
     shown: Lecture | View | None = lecture
@@ -173,7 +175,9 @@ def _serve_lecture(name: str, withholds: bool, offered: list[str]) -> list[str]:
     if not lecture.steps:
         raise InputError("no_steps")
     SERVED.source, SERVED.withholds = name if name in NAMES else lecture, withholds
-    if not (others := [x for x in lecture.models if x not in (*bundled_models(), *offered)]):
+    menu = [*bundled_models(), *offered]
+    others = [x for x in lecture.models if x not in menu and not folder_called(x, menu)]
+    if not others:
         return []
     from headscope.model.loading import hub
 

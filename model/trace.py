@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from typing_extensions import TypeVar
 
 from headscope.model.config import LENGTH_PENALTY, Config, Kind, StackConfig, side_of
+from headscope.model.folder_names import own_name
 from headscope.model.interventions import UNCHANGED, Interventions
 from headscope.model.sampling import Sampling
 from headscope.model.tokens.tokenizer import Token, Tokens, detokenize, filled
@@ -129,7 +130,7 @@ class Trace:
     call: Call | None = None
 
     def __repr__(self) -> str:
-        lines = [f"Trace of {self.model if self.has_vectors else 'attention weights'}"]
+        lines = [f"Trace of {own_name(self.model) if self.has_vectors else 'attention weights'}"]
         read = self.source or (self.typed if self.predictions else self.stack("decoder").tokens)
         lines.append(f"  input:  {shorten(detokenize(read), 90)}")
         if self.predictions:

@@ -1,7 +1,7 @@
 """A lecture: a list of Views with notes, kept as a TOML file."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Self
 
 import tomli_w
@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from headscope.model.bundled import AUTO
 from headscope.model.errors import InputError
 from headscope.model.files import decode_lines
+from headscope.model.folder_names import own_names
 from headscope.model.safe_toml import parse_toml
 from headscope.viz.images import EMBEDDED, MOST_IMAGE_BYTES, Finder, Image, unembedded
 from headscope.viz.text.formulas import math_tree
@@ -160,6 +161,18 @@ class Lecture(BaseModel):
     def without_answers(self) -> Self:
         """The student's copy."""
         return self.model_copy(update={"steps": (*(s.without_answer() for s in self.steps),)})
+
+    def renamed(self, models: Mapping[str, str]) -> Self:
+        """With other names for the same models."""
+        steps = [
+            step.model_copy(update={"view": step.view.renamed(models)}) if step.view else step
+            for step in self.steps
+        ]
+        return self.model_copy(update={"steps": (*steps,)})
+
+    def without_paths(self, offered: Sequence[str]) -> Self:
+        """With each model's folder under its own name."""
+        return self.renamed(own_names([*offered, *self.models]))
 
     def view_of(self, number: int, current: View) -> View:
         """The step's View, with the presenter's own sentence if there is one."""

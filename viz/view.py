@@ -174,6 +174,11 @@ class View(BaseModel):
             stale.add("prefix")
         return wanted.changed(defaults(*(stale - changes.keys())))[0]
 
+    def renamed(self, models: Mapping[str, str]) -> "View":
+        """With other names for the same models."""
+        names = {"model": self.model, "beside": self.beside}
+        return self.model_copy(update={field: models.get(x, x) for field, x in names.items()})
+
     def to_query(self) -> dict[str, str]:
         """Only what differs from the opening screen."""
         fields = self.model_dump(exclude_defaults=True)

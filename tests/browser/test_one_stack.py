@@ -1,6 +1,7 @@
 """GPT and BERT in the real app."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ def pick(page, visit):
         choose(page, "Model: auto")
         page.get_by_label("Another model: its").fill(loaded.name)
         page.keyboard.press("Enter")
-        expect(page.locator(".hs-about")).to_contain_text(loaded.name)
+        expect(page.locator(".hs-about")).to_contain_text(Path(loaded.name).name)
 
     return open_folder
 

@@ -60,7 +60,7 @@ print(headscope.__file__, trace.translation)"""
         page.get_by_role("button", name="Model: auto").click()
         expect(page.get_by_role("dialog")).to_contain_text("damaged has no config.json")
         page.locator(".hs-model", has_text=folder).get_by_role("button").click()
-        expect(page.locator(".hs-about")).to_contain_text(folder)
+        expect(page.locator(".hs-about")).to_contain_text(".../en-de")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")

@@ -1,7 +1,5 @@
 """A lecturer's own course: written, served, handed out and printed."""
 
-import base64
-import gzip
 import io
 import re
 from xml.etree import ElementTree
@@ -16,6 +14,7 @@ from headscope.cli import main
 from headscope.viz.lecture import read_lecture
 from headscope.viz.text import strings
 from tests.browser.charts import choose, download
+from tests.unpacked import unpacked
 
 COURSE = r"""
 format = 2
@@ -65,12 +64,6 @@ def expect_first_two_steps(page, answers):
     expect(page.get_by_text("SECRET")).to_have_count(answers)
     page.keyboard.press("PageDown")
     expect(page.get_by_alt_text("Photo")).to_have_js_property("naturalWidth", 40)
-
-
-def unpacked(page):
-    """All that an exported page holds."""
-    blocks = map(base64.b64decode, re.findall(rb'type="text/plain" id="\w+">([^<]*)', page))
-    return b"".join([page, *(gzip.decompress(x) if x[:2] == b"\x1f\x8b" else x for x in blocks)])
 
 
 def test_a_course_is_written_in_the_editor(page, visit, course):

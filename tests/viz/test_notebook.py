@@ -85,7 +85,7 @@ def test_weights_alone_give_the_table_of_heads_and_own_up_to_short_rows():
 def test_a_picture_is_of_the_trace_itself_and_another_run_differs_only_as_asked(tiny):
     changes, sampling = Interventions({("cross", 0, 1)}, shuffle=2), Sampling(seed=3)
     trace = tiny.run(TEXT, None, changes, sampling=sampling)
-    assert scene_for(trace, {"part": "cell"}).trace is trace
+    assert scene_for(trace, {"part": "cell"}).trace.decoder is trace.decoder
     other = scene_for(trace, {"other_scaling": True}).trace
     wanted = Interventions(frozenset(changes.heads_off), other_scaling=True, shuffle=2)
     direct = tiny.run(TEXT, None, wanted, sampling=sampling)

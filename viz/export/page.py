@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from headscope.model.errors import InputError
+from headscope.model.folder_names import own_names
 from headscope.viz.export.model import packed_model
 from headscope.viz.export.site import Site, carried_models
 from headscope.viz.lecture import Lecture, Step
@@ -44,6 +45,7 @@ def sentence_lecture(scene: Scene) -> Lecture:
 def standalone_page(lecture: Lecture, runner: Runner, say: Strings) -> bytes:
     if not lecture.steps:
         raise InputError("no_steps")
+    lecture = lecture.without_paths(runner.offered)
     return _html(lecture.title, Site(runner, say, {say.language: lecture}), {})
 
 
@@ -51,6 +53,9 @@ def live_page(
     shown: Lecture | View, runner: Runner, say: Strings, named: Sequence[str] = ()
 ) -> bytes:
     """It runs the `named` models, or else those that it shows, in both languages."""
+    used = [shown.model, shown.beside] if isinstance(shown, View) else shown.models
+    names = own_names([*runner.offered, *used])
+    shown, named = shown.renamed(names), [names.get(name, name) for name in named]
     lecture, opening = (Lecture(), shown) if isinstance(shown, View) else (shown, None)
     if not (lecture.steps or opening):
         raise InputError("no_steps")

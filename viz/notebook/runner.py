@@ -1,10 +1,12 @@
 """The Runner behind a notebook's pictures, for those that run the model again."""
 
+from dataclasses import replace
 from functools import cache
 from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache
 
+from headscope.model.folder_names import folder_called
 from headscope.model.loading import OPEN, load
 from headscope.model.text_model import TextModel
 from headscope.model.trace import Floats, Trace
@@ -23,9 +25,12 @@ _alignments: WeakKeyDictionary[Trace, Floats] = WeakKeyDictionary()
 class _Replaying(LocalRunner):
     """The first request is answered by the Trace that it was given, whenever it is made."""
 
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, name: str, folders: list[str]) -> None:
         super().__init__()
-        self._given, self._traces = trace, dict[Request, Trace]()
+        self.offered += folders
+        self._original = trace
+        self._given = trace if name == trace.model else replace(trace, model=name)
+        self._traces = dict[Request, Trace]()
         self._load = cache(_opened)
 
     def may_open(self, name: str) -> bool:
@@ -37,19 +42,21 @@ class _Replaying(LocalRunner):
         return self._traces[request]
 
     def alignment(self, request: Request, trace: Trace) -> Floats:
-        if trace not in _alignments:
-            _alignments[trace] = super().alignment(request, trace)
-        return _alignments[trace]
+        key = self._original if trace is self._given else trace
+        if key not in _alignments:
+            _alignments[key] = super().alignment(request, trace)
+        return _alignments[key]
 
     def usual_roles(self, model: str, task: str) -> Roles:
-        if (model, task) not in _roles:
-            _roles[model, task] = super().usual_roles(model, task)
-        return _roles[model, task]
+        key = folder_called(model, self.offered) or model, task
+        if key not in _roles:
+            _roles[key] = super().usual_roles(model, task)
+        return _roles[key]
 
 
-def runner_for(trace: Trace, view: View) -> LocalRunner:
-    """`view` is the Trace's own."""
-    runner = _Replaying(trace)
+def runner_for(trace: Trace, view: View, folders: list[str]) -> LocalRunner:
+    """`view` is the Trace's own. It and later Views call the `folders` by their own names."""
+    runner = _Replaying(trace, view.model, folders)
     scene_of(view, runner, strings("en"))
     return runner
 

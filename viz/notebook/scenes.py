@@ -9,6 +9,7 @@ import numpy as np
 
 from headscope.model.analysis.openings import link_scores
 from headscope.model.errors import InputError
+from headscope.model.folder_names import own_names
 from headscope.model.interventions import heads_of
 from headscope.model.trace import Floats, Trace
 from headscope.viz.notebook.wording import wording
@@ -46,8 +47,9 @@ def scene_for(trace: Trace, parameters: Mapping[str, Any]) -> Scene:
         opens = picture_for(view, trace).starts or {}
         if not any(getattr(view, name) for name in INTERVENTIONS):  # as its tab would
             view = view.changed({**opens, **asked})[0]
-        runner = runner_for(trace, _view_of(trace))
-        scene = scene_of(view, runner, say)
+        names = own_names([trace.model, view.model, view.beside])
+        runner = runner_for(trace, _view_of(trace).renamed(names), folders=[*names])
+        scene = scene_of(view.renamed(names), runner, say)
     _check_fit(scene, asked)
     return replace(scene, standalone=True)
 

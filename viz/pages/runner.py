@@ -48,6 +48,8 @@ class Request:
 class Runner(Protocol):
     """Where a method takes a Trace, it is that of the request."""
 
+    offered: list[str]  # the models in the menu
+
     def may_open(self, name: str) -> bool: ...
     def may_choose(self, name: str) -> bool: ...  # in the model menu, which can download
     def loaded(self, name: str, untrained: int | None = None) -> "TextModel": ...

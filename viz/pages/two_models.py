@@ -28,7 +28,7 @@ def side_by_side(scene: Scene) -> Drawing:
     choose = [] if view.step else [*offers, Button(say("experiments.other_model"), _PICK)]
     name = view.beside or AUTO  # a bundled model needs no download
     try:
-        if choose_model(name, view.text) == scene.trace.model:
+        if choose_model(name, view.text) == scene.request.model:
             raise InputError(say("experiments.choose_model"))
         fresh = defaults("task", "query", "key", *INTERVENTIONS) | {"model": name}
         texts, notes = _texts_for(choose_model(name, view.text), scene)
@@ -49,7 +49,7 @@ def side_by_side(scene: Scene) -> Drawing:
     pieces = {tuple(token.text for token in each.trace.typed) for each in (scene, other)}
     if len(pieces) > 1:
         caption += f" {say('experiments.own_tokens')}"
-    loaded = scene.runner.loaded(other.trace.model)
+    loaded = scene.runner.loaded(other.request.model)
     notes += notes_on(loaded, other.trace, say, changed=True).sentences
     above: list[Panel] = [Text("note", " ".join(notes))] if notes else []
     return Drawing(Group("columns", [_column(scene), _column(other)]), caption, bar, above=above)
@@ -58,11 +58,12 @@ def side_by_side(scene: Scene) -> Drawing:
 def _texts_for(model: str, scene: Scene) -> tuple[dict[str, str], list[str]]:
     """What the second model reads, and notes on where that is not what was typed."""
     view, say, trace = scene.view, scene.say, scene.trace
-    fills = scene.runner.loaded(model).model.config.purpose == "fill"
+    loaded = scene.runner.loaded(model)
+    name, fills = loaded.name, loaded.model.config.purpose == "fill"
     texts, notes = {"text": view.text, "target": ""}, []
     if trace.config.purpose != "fill":
         if trace.target_given:
-            notes.append(say("experiments.first_box_only", model=model))
+            notes.append(say("experiments.first_box_only", model=name))
         if fills and ANY_BLANK.search(view.text):
             notes.append(say("experiments.no_blanks", model=trace.model))
     elif fills:
@@ -70,11 +71,11 @@ def _texts_for(model: str, scene: Scene) -> tuple[dict[str, str], list[str]]:
     else:
         if scene.request.target:
             texts["text"] = f"{scene.request.text} {scene.request.target}"
-            notes.append(say("experiments.pair_as_one", model=model))
+            notes.append(say("experiments.pair_as_one", model=name))
         if trace.blanks:
             texts["text"] = _without_blanks(texts["text"], scene)
             text = shorten(visible(texts["text"]), 160)
-            notes.append(say("experiments.blanks_filled", model=model, text=text))
+            notes.append(say("experiments.blanks_filled", model=name, text=text))
     return texts, notes
 
 
@@ -87,7 +88,7 @@ def _without_blanks(text: str, scene: Scene) -> str:
 def offer(side: Side, scene: Scene) -> list[Panel]:
     """A button that puts the best-known model with only that stack beside this one."""
     label, name = _KNOWN[side]
-    if scene.view.step or name == scene.trace.model or not scene.runner.may_choose(name):
+    if scene.view.step or name == scene.request.model or not scene.runner.may_choose(name):
         return []
     text, is_shown = scene.say("experiments.beside", model=label), name == scene.view.beside
     return [Button(text, _PICK | {"name": name}, is_shown and scene.view.page == "experiments")]

@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from headscope.model.analysis.roles import FIXED_SENTENCES
 from headscope.model.bundled import AUTO, local_folder
 from headscope.model.config import Config
 from headscope.model.errors import InputError
+from headscope.model.folder_names import folder_called, own_name
 from headscope.model.inference import Translator
 from headscope.model.interventions import Head
 from headscope.model.loading import load
@@ -61,7 +63,8 @@ class SharedRunner(LocalRunner):
         )
 
     def may_open(self, name: str) -> bool:
-        return self.may_choose(name) and super().may_open(name)
+        is_allowed = self.may_choose(name) or folder_called(name, self.offered) is not None
+        return is_allowed and super().may_open(name)
 
     def may_choose(self, name: str) -> bool:
         role = queueing.current().role
@@ -69,17 +72,17 @@ class SharedRunner(LocalRunner):
             return True
         return role == "local" and name in SUGGESTED and not local_folder(name)
 
-    @cached(_models, lambda _, name, untrained=None: (name, untrained), condition=_loading)
-    def loaded(self, name: str, untrained: int | None = None) -> TextModel:
+    @cached(_models, lambda _, name, untrained: (name, untrained), condition=_loading)
+    def _loaded(self, name: str, untrained: int | None) -> TextModel:
         if untrained is None:
             if folder := _folder_of(name):
                 check_room(describe(folder, name).config, name)
-            return load(name)
+            return replace(load(name), name=own_name(name))
         with _loading:  # seeds are endless, so they must not crowd out real models
             keys = [key for key in _models if key[1] is not None]
             while sum(_models.getsizeof(_models[key]) for key in keys) > _UNTRAINED_BYTES:
                 del _models[keys.pop(0)]
-        return super().loaded(name, untrained)
+        return super()._loaded(name, untrained)
 
     @shared(_traces)
     def run(self, request: Request) -> Trace:

@@ -81,7 +81,8 @@ def download(reply: Reply, ask: Ask) -> None:
         if kind == "lecture":
             return reply.emit(name=f"{name}.html", file=_page(lecture, say))
         state.saved, state.stale = state.saved or is_own, True
-        return reply.emit(name=f"{name}.toml", file=lecture.to_toml().encode(), saved=is_own)
+        text = lecture.without_paths(RUNNER.offered).to_toml()
+        return reply.emit(name=f"{name}.toml", file=text.encode(), saved=is_own)
     scene = scene_of(state.view, RUNNER, say)
     if kind == "live":
         page = _page(scene.view, say, is_live=True)

@@ -39,7 +39,7 @@ def pick(reply: Reply, ask: Ask) -> None:
                 return reply.emit(dialog=_list(reply, again, question, answer))
             hub.download(offer, lambda share: reply.progress(say("picker.download"), share))
         if name != AUTO:
-            RUNNER.offer(name)
+            name = RUNNER.offer(name)
     except InputError as error:
         return reply.emit(dialog=_list(reply, again, Text("refusal", say.refusal(error))))
     view = reply.state.view
