@@ -3,32 +3,63 @@
 import argparse
 import os
 import platform
+from pathlib import Path
 
-from benchmarks import crowd, handout, inference, interaction, notebook, one_stack, peer
+from benchmarks import crowd, handout, harness, inference, interaction, notebook, one_stack, peer
 
-PARTS = {
+# These only measure a server from outside, so it may be another checkout's.
+COMPARABLE = {
     "start": interaction.starting,
+    "enter": interaction.entering,
+    "hall": crowd.whole_hall,
+    "gpt-class": crowd.class_on_gpt,
     "interaction": interaction.using,
-    "lengths": interaction.lengths,
-    "handout": handout.using,
-    "inference": inference.against_transformers,
-    "bertviz": peer.against_bertviz,
     "one-stack": one_stack.using,
-    "one-stack-bertviz": one_stack.against_bertviz,
-    "notebook": notebook.against_bertviz,
-    "crowd": crowd.all_at_once,
+    "crowd": crowd.smaller_crowds,
     "trickle": crowd.spread_out,
     "find-a-head": crowd.finding_heads,
     "presenter": crowd.presenting,
     "memory": crowd.memory,
 }
+PARTS = COMPARABLE | {
+    "lengths": interaction.lengths,
+    "handout": handout.using,
+    "inference": inference.against_transformers,
+    "bertviz": peer.against_bertviz,
+    "one-stack-bertviz": one_stack.against_bertviz,
+    "notebook": notebook.against_bertviz,
+}
 
-parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all")
-chosen = parser.parse_args().parts or list(PARTS)
-if unknown := set(chosen) - PARTS.keys():
-    parser.error(f"there is no part {min(unknown)}")
-print(f"{platform.platform()}, {os.cpu_count()} cores\n\n| Measure | Result |\n|---|---|")
-for name in chosen:
-    for measure, result in PARTS[name]():
-        print(f"| {measure} | {result} |", flush=True)
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all")
+    parser.add_argument(
+        "--beside",
+        type=Path,
+        metavar="CHECKOUT",
+        help=f"measure that checkout too, in turn with this one, for {', '.join(COMPARABLE)}",
+    )
+    parser.add_argument("--rounds", type=int, default=1, help="how often to run each part")
+    given = parser.parse_args()
+    if unknown := set(given.parts) - PARTS.keys():
+        parser.error(f"there is no part {min(unknown)}")
+    if given.beside and not (given.beside / "headscope" / "__main__.py").is_file():
+        parser.error(f"{given.beside} is not a checkout of Headscope")
+
+    print(f"{platform.platform()}, {os.cpu_count()} cores\n")
+    print("| Measure | Checkout | Result |\n|---|---|---|")
+    for name in given.parts or PARTS:
+        checkouts = [("this", harness.THIS_CHECKOUT)]
+        if given.beside and name in COMPARABLE:
+            checkouts.append(("beside", given.beside.resolve()))
+        for _ in range(given.rounds):
+            for label, folder in checkouts:
+                harness.checkout = folder
+                for measure, result in PARTS[name]():
+                    print(f"| {measure} | {label} | {result} |", flush=True)
+            checkouts.reverse()  # so that a drift in the machine's speed favours neither
+
+
+if __name__ == "__main__":
+    main()

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 from playwright.sync_api import BrowserType, Page, WebSocket, sync_playwright
@@ -27,6 +28,8 @@ Figures = Iterator[tuple[str, str]]
 T5, GPT, BERT = "google-t5/t5-small", "openai-community/gpt2", "google-bert/bert-base-uncased"
 # Servers inherit it, so none reads or writes the key in the user's configuration folder.
 KEY = os.environ[KEY_VARIABLE] = os.environ.get(KEY_VARIABLE) or secrets.token_urlsafe(16)
+THIS_CHECKOUT = Path(__file__).resolve().parents[1]
+checkout = THIS_CHECKOUT  # whose server `serving` starts
 
 # From the press of a key or a button until the frame after the new picture is painted. The stage
 # sends hs-placed for whatever the server drew; the explorer's own moves are drawn in the event.
@@ -67,8 +70,11 @@ class Server:
 def serving(*flags: str) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "headscope", "--no-browser", *flags]
-    with subprocess.Popen([*command, "--port", str(port)], stdout=subprocess.PIPE) as process:
+    command = [sys.executable, "-m", "headscope", "--no-browser", "--port", str(port), *flags]
+    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    with subprocess.Popen(
+        command, cwd=checkout, env=environment, stdout=subprocess.PIPE
+    ) as process:
         try:
             assert process.stdout
             if not process.stdout.readline():  # the line with its address
@@ -91,7 +97,8 @@ def another_browser(beside: Page) -> Page:
 
 
 def _launch(kind: BrowserType) -> Page:
-    program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
+    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-headless-shell"]
+    program = next(filter(None, map(shutil.which, names)), None)
     only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     browser = kind.launch(executable_path=program, args=[only_loopback])
     page = browser.new_page(viewport={"width": 1366, "height": 768})

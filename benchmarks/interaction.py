@@ -25,12 +25,19 @@ def starting() -> Figures:
     yield "Command to first chart", f"{median(seconds):.1f} s"
 
 
+def entering() -> Figures:
+    texts = sentences(load("en-de"), 15, 15)
+    with serving() as server, chromium() as page:
+        visit(page, server.url)
+        yield "Enter to painted attention, 15 tokens", _ms([enter(page, text) for text in texts])
+
+
 def using() -> Figures:
     translator = load("en-de")
     texts = sentences(translator, 15, 35)
     with serving() as server, chromium() as page:
         visit(page, server.url)
-        yield "Enter to painted attention, 15 tokens", _ms([enter(page, t) for t in texts[:15]])
+        enter(page, texts[0])
         yield from _switching(page, 15)
         _press(page, ".hs-tab-encoder")
         yield "Enter to painted encoder attention", _ms([enter(page, t) for t in texts[20:]])
