@@ -41,10 +41,17 @@ class Image:
 
 def unembedded(address: object) -> bytes:
     """Empty, which is no image, unless it is a `data:` address."""
-    with suppress(ValueError):
-        if isinstance(address, str) and (found := EMBEDDED.fullmatch("".join(address.split()))):
-            return base64.b64decode(found[1])
+    if isinstance(address, str) and (found := EMBEDDED.fullmatch("".join(address.split()))):
+        return from_base64(found[1])
     return b""
+
+
+def from_base64(text: str) -> bytes:
+    """Empty if it is damaged, so that it is refused as an empty image or lecture would be."""
+    try:
+        return base64.b64decode(text)
+    except ValueError:
+        return b""
 
 
 def beside(lecture: Path, on_read: Callable[[Path], object] = lambda _: None) -> Finder:
@@ -66,10 +73,11 @@ def beside(lecture: Path, on_read: Callable[[Path], object] = lambda _: None) ->
 
 
 def _kind(data: bytes) -> str | None:
+    """images.js converts whatever this would refuse."""
     from PIL import Image as Pillow
 
-    start = data[:10_000]
-    if re.match(rb"(\xef\xbb\xbf)?\s*(<!--.*?-->\s*|<[?!][^<]*)*+<svg[\s>]", start, re.DOTALL):
+    start = re.sub(rb"<!--.*?-->", b"", data[:10_000], flags=re.DOTALL)
+    if re.match(rb"(\xef\xbb\xbf)?\s*(<[?!][^<]*)*+<svg[\s>]", start):
         return "svg+xml"
     with suppress(OSError, ValueError, Pillow.DecompressionBombError), warnings.catch_warnings():
         warnings.simplefilter("ignore")

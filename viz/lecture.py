@@ -5,7 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Self
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from headscope.model.bundled import AUTO
 from headscope.model.errors import InputError
@@ -27,6 +36,8 @@ _NOT_A_STEPS_OWN = (*PRESENTING, "language")
 
 # What a step of format 2 means by leaving these out. A Step's own defaults are those of format 1.
 _UNSAID_IN_2 = {"markdown": True, "view": None}
+
+_VERSION = TypeAdapter(PositiveInt)
 
 Title = Annotated[str, Field(max_length=LONGEST_TITLE)]
 Prose = Annotated[str, Field(max_length=LONGEST_NOTE)]
@@ -212,9 +223,10 @@ def _parsed(data: bytes, name: str) -> tuple[Lecture, dict[str, object]]:
         document = parse_toml(lines)
     except ValueError as error:
         raise InputError("not_toml", name=name, detail=error) from error
-    version = document.pop("format", None)
-    if type(version) is not int or version < 1:
-        raise InputError("no_format", name=name, format=FORMAT)
+    try:
+        version = _VERSION.validate_python(str(document.pop("format", None)).strip())
+    except ValidationError as error:
+        raise InputError("no_format", name=name, format=FORMAT) from error
     if version > FORMAT:
         raise InputError("newer_format", name=name, format=version)
     if not isinstance(embedded := document.pop("images", {}), dict):

@@ -9,7 +9,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 
 from headscope.model.bundled import AUTO
 from headscope.model.config import BEAMS, MAX_TOKENS, MOST_CONTINUED, Kind
-from headscope.model.names import full_name
 from headscope.viz.text import strings
 
 OPENING_SENTENCE = "철수는 오늘 피자를 먹었다"
@@ -43,6 +42,7 @@ Cell = Annotated[float, Field(ge=-99, le=99)]
 # cross.2.3 is a head, and cross alone is every head of that kind.
 HeadName = Annotated[str, Field(pattern=r"^(encoder|decoder|cross)(\.[1-9][0-9]?\.[1-9][0-9]?)?$")]
 
+_LISTS = ("dimensions", "numbers", "off", "prefix")
 _SWITCHES = ("no_encoder_positions", "no_decoder_positions", "no_mask", "other_scaling")
 SAMPLING = ("temperature", "top_k", "top_p", "seed")
 INTERVENTIONS = ("off", *_SWITCHES, "shuffle", "untrained", "prefix", *SAMPLING)
@@ -132,15 +132,17 @@ class View(BaseModel):
     core: bool = False  # pass over the steps that are not marked as the core
     carried: bool = False  # this sentence goes on to the next steps, in place of their own
 
-    @field_validator("dimensions", "numbers", "off", "prefix", mode="before")
+    @field_validator("*", mode="before")
     @classmethod
-    def _split_list(cls, value: object) -> object:
-        return list(filter(None, value.split(","))) if isinstance(value, str) else value
-
-    @field_validator("model", "beside")
-    @classmethod
-    def _in_full(cls, name: str) -> str:
-        return full_name(name)
+    def _as_people_type(cls, value: object, about: ValidationInfo) -> object:
+        """Only free text keeps its capitals and the spaces around it. links.js does the same."""
+        if about.field_name in _FREE_TEXT:
+            return value
+        if about.field_name in _LISTS and isinstance(value, str):
+            value = [each for each in value.split(",") if each.strip()]
+        if isinstance(value, list | tuple):
+            return list(map(_tidied, value))
+        return _tidied(value)
 
     @field_validator(*PICTURE_FIELDS.values())
     @classmethod
@@ -186,6 +188,13 @@ class View(BaseModel):
         return {name: text for name, text in query.items() if len(text) <= LONGEST_IN_A_LINK}
 
 
+_FREE_TEXT = {
+    name
+    for name, field in View.model_fields.items()
+    if field.annotation is str and name not in PICTURE_FIELDS.values()
+}
+
+
 @cache
 def rules() -> dict[str, object]:
     """`Rules` in view.js."""
@@ -202,6 +211,10 @@ def link_fields() -> dict[str, Any]:
 
 def defaults(*names: str) -> dict[str, Any]:
     return {name: View.model_fields[name].default for name in names}
+
+
+def _tidied(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _value(old: Any, change: Any) -> Any:

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, features
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
@@ -113,6 +113,32 @@ def test_a_course_is_written_in_the_editor(page, visit, course):
             button.click()
         held = unpacked(waiting.value.path().read_bytes())
         assert (b"SECRET" in held, lecture.images[1].embedded().encode() in held) == (answers, True)
+
+
+def test_whatever_image_is_accepted_can_be_saved(page, visit):
+    def saved_as(kind, size=(8, 8), mode="RGB"):
+        Image.new(mode, size).save(file := io.BytesIO(), kind)
+        return file.getvalue()
+
+    svg = b'<!-- <a> --><svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"/>'
+    files = [  # each is named photo.jpg
+        (saved_as("BMP"), "image/jpeg"),
+        (saved_as("PNG", (7100, 7100), "1"), "image/jpeg"),
+        (svg, "image/svg+xml"),
+        *((saved_as(kind), f"image/{kind}") for kind in ("png", "jpeg", "gif", "webp")),
+    ]
+    if "avif" in features.get_supported_modules():
+        files.append((saved_as("AVIF"), "image/jpeg"))
+    visit(page="lecture", lecture="own")
+    for count, (data, _) in enumerate(files, start=1):
+        with page.expect_file_chooser() as chooser:
+            choose(page, "+ Image")
+        chooser.value.set_files({"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": data})
+        expect(page.locator(".hs-row")).to_have_count(count)
+    lecture = read_lecture(download(page, "Download as a file"), "a.toml")
+    images = [lecture.image_of(step) for step in lecture.steps]
+    assert [image.mime for image in images] == [mime for _, mime in files]
+    assert [image.data for image in images[2:7]] == [data for data, _ in files[2:7]]
 
 
 def test_a_served_lecture_keeps_its_answers_for_the_lecturer(headscope, new_page, course):

@@ -35,7 +35,7 @@ def test_a_table_and_a_figure_count_from_one(trace):
     assert (headscope.table(trace, **place).to_numpy() == wanted).all()
     cells = headscope.figure(trace, **place).to_dict()["data"][0]["z"]
     assert base64.b64decode(cells["bdata"]) == wanted.tobytes()
-    mean = headscope.table(trace, "encoder", np.int64(1), "mean")
+    mean = headscope.table(trace, "Encoder", np.int64(1), "MEAN")
     np.testing.assert_allclose(mean, trace.weights("encoder")[0].mean(0))
 
 

@@ -20,6 +20,7 @@ from headscope.viz.shell.messages import Message
 from headscope.viz.shell.screen import reply_to
 from headscope.viz.shell.served import SERVED
 from headscope.viz.text import strings
+from headscope.viz.text.formulas import math_tree
 from headscope.viz.text.markdown import markdown_tree
 from headscope.viz.view import View
 
@@ -67,6 +68,14 @@ def text_of(tree):
         ("**굵게**는 *a* `b`", "p strong em code", "굵게는 a b"),
         ("- a\n- $x$", "ul li p li p span math mrow mi", "ax"),
         ("$5 or $6, W_Q and W_K, q * k * v", "p", "$5 or $6, W_Q and W_K, q * k * v"),
+        ("$ 5 + $ 6, 5 $ or 6 $", "p", "$ 5 + $ 6, 5 $ or 6 $"),
+        (r"\[MASK\] `\(a\)` \\(b\\)", "p code", r"[MASK] \(a\) \(b\)"),
+        (
+            "**어텐션(attention)**은 곧**(합)**이다",
+            "p strong strong",
+            "어텐션(attention)은 곧(합)이다",
+        ),
+        ("**$q$**는 2 * 가 * 3", "p strong span math mrow mi", "q는 2 * 가 * 3"),
         ("<img src=x onerror=a> <s>", "p", "<img src=x onerror=a> <s>"),
         ("<script>\na\n</script>", "p br br", "<script>a</script>"),
         ("![a](https://example.org/a.png)", "p a", "a"),
@@ -80,6 +89,45 @@ def test_markdown_makes_only_harmless_elements(text, tags, shown):
     assert [tag for tag, _ in elements(tree)] == ["div", *tags.split()]
     assert text_of(tree) == shown
     assert not any("src" in attributes for _, attributes in elements(tree))
+
+
+@pytest.mark.parametrize(
+    ("pasted", "usual"),
+    [
+        (r"쿼리 \(q_i\)와 \( k_j \)", "쿼리 $q_i$와 $k_j$"),
+        ("$5 and $ d_k = 64 $ and $ x $ and $20", "$5 and $d_k = 64$ and $x$ and $20"),
+        (r"so \[a \in \{0\}\] holds", r"so $$a \in \{0\}$$ holds"),
+        ("So:\n\\[\na\n=\nb\n- c\n\\]\nthen", "So:\n\n$$a = b - c$$\n\nthen"),
+        ("1. So:\n   $$\n   a\n   + b\n   $$\n2. c", "1. So:\n   \n   $$a + b$$\n2. c"),
+    ],
+)
+def test_pasted_maths_is_typeset_like_the_usual_kind(pasted, usual):
+    assert "math" in dict(elements(markdown_tree(usual)))
+    assert markdown_tree(pasted) == markdown_tree(usual)
+
+
+@pytest.mark.parametrize("around", [r"\[ %s \]", r"\(%s\)", "$$\n%s\n$$", " $%s$ "])
+def test_a_formula_may_come_with_its_delimiters(around):
+    assert math_tree(around % r"\left[a\right]^2") == math_tree(r"\left[a\right]^2")
+
+
+@pytest.mark.parametrize("version", ['"2"', "2.0", '" 2.0"'])
+def test_numbers_may_be_quoted_and_names_in_capitals(version):
+    loose = 'head = "MEAN", layer = "2", kind = " Encoder", off = "Cross.1.2, decoder", text = " A"'
+    [step] = read_lecture(f"format = {version}\n[[step]]\nview = {{ {loose} }}".encode(), "a").steps
+    assert step.markdown
+    assert step.view == View(
+        head="mean", layer=2, kind="encoder", off=["cross.1.2", "decoder"], text=" A"
+    )
+
+
+@pytest.mark.parametrize(
+    ("own", "opens"),
+    [(OLD.replace("[[step]]", "[[ step ]]"), True), ("format = 2\ntitle = '[[step]]'", False)],
+)
+def test_the_lecture_page_opens_ones_own_only_if_it_has_steps(own, opens):
+    reply = answer({"page": "lecture"}, own=own, view={})[0]
+    assert (reply["state"]["view"].get("lecture") == "own") == opens
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def _checked(parameters: Mapping[str, Any]) -> dict[str, Any]:
     asked = ({"page": pages[0]} if pages else {}) | asked
     for name in View().changed(asked)[1] + ["page"] * (asked.get("page") == "lecture"):
         raise InputError(f"{name}={asked[name]!r} cannot be used; {_choices(name)}")
-    return asked
+    return View().changed(asked)[0].model_dump(include={*asked})
 
 
 def _choices(name: str) -> str:

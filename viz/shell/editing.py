@@ -1,6 +1,5 @@
 """The asks that change a visitor's own lecture. The page keeps the earlier ones, for Undo."""
 
-import base64
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PureWindowsPath
@@ -9,6 +8,7 @@ from urllib.parse import parse_qsl
 
 from headscope.model.bundled import AUTO
 from headscope.model.errors import InputError
+from headscope.viz.images import from_base64
 from headscope.viz.lecture import MOST_STEPS, Lecture, read_lecture
 from headscope.viz.pages.compose import compose
 from headscope.viz.pages.scene import scene_of
@@ -72,10 +72,10 @@ def open_file(reply: Reply, ask: Ask) -> None:
 
     def beside(name: str) -> bytes | None:
         data = chosen.get(normalize("NFC", PureWindowsPath(name).name))
-        return None if data is None else base64.b64decode(data)
+        return None if data is None else from_base64(data)
 
     try:
-        lecture = read_lecture(base64.b64decode(ask["data"]), ask["name"][:80], beside)
+        lecture = read_lecture(from_base64(ask["data"]), ask["name"][:80], beside)
         # No draft may pass for a new step's.
         first = max(reply.state.own.ids, default=MOST_STEPS) + 1
         ids = range(first, first + len(lecture.steps))

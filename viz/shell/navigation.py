@@ -3,6 +3,7 @@
 from urllib.parse import parse_qsl
 
 from headscope.model.bundled import AUTO
+from headscope.model.errors import InputError
 from headscope.viz.figures.explorer import layer_weights
 from headscope.viz.lessons import LISTED
 from headscope.viz.pages.downloads import SUGGESTED
@@ -15,7 +16,7 @@ from headscope.viz.view import LONGEST_IN_A_LINK, PRESENTING, View, defaults
 def change(reply: Reply, changes: Ask) -> None:
     state = reply.state
     view = _after(state.view, changes)
-    if changes == {"page": "lecture"} and "[[step]]" in state.own.text and view.lecture != "class":
+    if changes == {"page": "lecture"} and view.lecture != "class" and _has_own_steps(reply):
         view = view.after({"lecture": "own"})
     if "step" not in changes:
         _show(reply, view)
@@ -68,9 +69,16 @@ def _for_the_class(reply: Reply, address: dict[str, str]) -> dict[str, str]:
     """The bare address opens the served lecture, and so does a link to the lecturer's own."""
     if address.keys() <= {"language"}:
         address = address | {"page": "lecture"}
-    lacks_own = address.get("lecture") == "own" and "[[step]]" not in reply.state.own.text
+    lacks_own = View().changed(address)[0].lecture == "own" and not _has_own_steps(reply)
     is_lost = lacks_own and "step" in address
     return address | {"lecture": "class"} if is_lost or "lecture" not in address else address
+
+
+def _has_own_steps(reply: Reply) -> bool:
+    try:
+        return bool(reply.state.own.read(reply.say)[0].steps)
+    except InputError:
+        return True  # its page says what is wrong with it
 
 
 def complete(reply: Reply, _: Ask) -> None:

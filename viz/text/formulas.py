@@ -1,7 +1,7 @@
 """LaTeX as MathML Core, which browsers typeset with no script of ours.
 
 The converter writes the older, fuller MathML. What browsers lack of it is made up for here and in
-stage/formulas.css.
+panels/formulas.css.
 """
 
 import html
@@ -44,6 +44,14 @@ _SPELLINGS = {
         for word, spelling in zip(("begin", "end"), ends, strict=True)
     },
 }
+_DELIMITERS = (
+    (r"\[", r"\]"),
+    (r"\(", r"\)"),
+    ("$$", "$$"),
+    ("$", "$"),
+    (r"\begin{equation}", r"\end{equation}"),
+    (r"\begin{equation*}", r"\end{equation*}"),
+)
 _THIN, _TIGHT = "0.167em", {"lspace": "0", "rspace": "0"}
 _UNSPACED = {*"|‖/.…∞∅⊤∇∂∀∃"}  # to TeX, these are no operators
 _ENDS_A_TERM = {*")]}⟩!|‖…∞∅⊤"}
@@ -53,6 +61,7 @@ _ACCENTS = {"^": "ˆ\u0302", "~": "˜\u0303"}  # over one letter, and stretching
 @lru_cache(maxsize=256)
 def math_tree(latex: str) -> list[Any]:
     """Each element as [tag, attributes, *children]. Raises ValueError for broken LaTeX."""
+    latex = _without_delimiters(latex)
     for spelling in (_respelled(latex), latex):
         with suppress(Exception):  # the converter's errors share no base class
             root = convert_to_element(spelling)
@@ -63,6 +72,15 @@ def math_tree(latex: str) -> list[Any]:
                 _restate(element)
             return _tree(root)
     raise ValueError("not valid LaTeX")
+
+
+def _without_delimiters(latex: str) -> str:
+    """A formula is often pasted with them."""
+    for opening, closing in _DELIMITERS:
+        inner = latex.strip().removeprefix(opening).removesuffix(closing)
+        if latex.strip() == opening + inner + closing and closing not in inner:
+            return inner
+    return latex
 
 
 def _respelled(latex: str) -> str:

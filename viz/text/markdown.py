@@ -10,6 +10,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from headscope.viz.text.formulas import math_tree
+from headscope.viz.text.pasted import pasted_plugin
 
 _DEEPEST, _MOST_GROUPS = 20, 250  # so that no tree is too deep to be sent
 _PARSER = (
@@ -22,6 +23,7 @@ _PARSER = (
         allow_digits=False,
         double_inline=True,
     )
+    .use(pasted_plugin)
 )
 
 

@@ -3,8 +3,15 @@
 /** @import {Context, Part} from "./renderer.js" */
 import { fill, html } from "#web/base/dom.js";
 
-const KEPT_AS_IT_IS = /^image\/(png|jpeg|gif|webp|svg\+xml)$/;
-const [LARGEST_KEPT, LONGEST_SIDE] = [1_000_000, 1920]; // bytes, pixels
+/** How each kind begins that images.py can save in a lecture. */
+const SIGNATURES = {
+  "image/png": /^.PNG\r\n/,
+  "image/jpeg": /^ÿØÿ/,
+  "image/gif": /^GIF8[79]a/,
+  "image/webp": /^RIFF.{4}WEBP/s,
+  "image/svg+xml": /^(ï»¿)?[ \t\r\n]*(<[?!][^<]*)*<svg[\s>]/,
+};
+const [MOST_BYTES_KEPT, MOST_PIXELS_KEPT, LONGEST_SIDE] = [1_000_000, 50_000_000, 1920];
 
 /** @param {Context} context @returns {Part} */
 export function createImage(context) {
@@ -59,11 +66,21 @@ export function addressOf(file) {
   });
 }
 
-/** A photograph has far more pixels than a projector. @param {File} file */
+/** By its content, since a browser's `file.type` only repeats the name. @param {File} file */
+async function savableType(file) {
+  const start = new TextDecoder("latin1").decode(await file.slice(0, 10_000).arrayBuffer());
+  const uncommented = start.replace(/<!--.*?-->/gs, "");
+  return Object.entries(SIGNATURES).find(([, signature]) => signature.test(uncommented))?.[0];
+}
+
+/** As it is, if that is small and can be saved; otherwise as a JPEG. @param {File} file */
 async function fitted(file) {
-  const image = html("img", { src: URL.createObjectURL(file) });
+  const type = await savableType(file);
+  const typed = new Blob([file], { type: type ?? file.type });
+  const image = html("img", { src: URL.createObjectURL(typed) });
   await image.decode().finally(() => URL.revokeObjectURL(image.src));
-  if (KEPT_AS_IT_IS.test(file.type) && file.size <= LARGEST_KEPT) return addressOf(file);
+  const isSmall = file.size <= MOST_BYTES_KEPT && image.width * image.height <= MOST_PIXELS_KEPT;
+  if (type && isSmall) return addressOf(typed);
   const scale = Math.min(1, LONGEST_SIDE / Math.max(image.width, image.height));
   const [width, height] = [image.width, image.height].map((side) => Math.ceil(side * scale));
   const canvas = html("canvas", { width, height });

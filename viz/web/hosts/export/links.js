@@ -4,17 +4,9 @@
 /** @import {Site} from "./site.js" */
 import { differences } from "#web/base/view.js";
 
-/** @type {Record<string, boolean>} */
-const SWITCHES = {
-  1: true,
-  true: true,
-  on: true,
-  yes: true,
-  0: false,
-  false: false,
-  off: false,
-  no: false,
-};
+const ON = ["1", "true", "t", "on", "yes", "y"];
+const OFF = ["0", "false", "f", "off", "no", "n"];
+const [INTEGER, DECIMAL] = [/^[+-]?\d+(\.0+)?$/, /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/];
 
 /** The valid parameters, and the names of the others. @param {string} address @param {Site} site */
 export function readLink(address, { fields, longest }) {
@@ -36,18 +28,21 @@ export function linkTo(view, base, { longest }) {
   return `${new URLSearchParams(pairs.filter(([, value]) => [...value].length <= longest))}`;
 }
 
-/** Undefined if the schema refuses it. @param {string} text @param {any} schema @returns {any} */
-function parsed(text, schema) {
+/** Undefined if the schema refuses it. @param {string} typed @param {any} schema @returns {any} */
+function parsed(typed, schema) {
+  // As in view.py, only free text keeps its capitals and the spaces around it.
+  const isFreeText = schema.type === "string" && !(schema.enum || schema.pattern);
+  const text = isFreeText ? typed : typed.trim().toLowerCase();
   const { type, anyOf, items, minItems = 0, maxItems = Infinity } = schema;
   if (anyOf)
     return anyOf
-      .map((/** @type {any} */ each) => parsed(text, each))
+      .map((/** @type {any} */ each) => parsed(typed, each))
       .find((/** @type {any} */ each) => each !== undefined);
-  if (type === "boolean") return Object.hasOwn(SWITCHES, text) ? SWITCHES[text] : undefined;
+  if (type === "boolean") return [...ON, ...OFF].includes(text) ? ON.includes(text) : undefined;
   if (type === "array") {
     const values = text
       .split(",")
-      .filter(Boolean)
+      .filter((each) => each.trim())
       .map((each) => parsed(each, items));
     const fits = minItems <= values.length && values.length <= maxItems;
     return fits && !values.includes(undefined) ? values : undefined;
@@ -60,12 +55,13 @@ function parsed(text, schema) {
       [...text].length <= maxLength;
     return fits ? text : undefined;
   }
-  const value = text.trim() && type !== "null" ? Number(text) : NaN;
+  if (type === "null" || !(type === "integer" ? INTEGER : DECIMAL).test(text)) return undefined;
+  const value = Number(text);
   const {
     minimum = -Infinity,
     exclusiveMinimum = -Infinity,
     maximum = Infinity,
-    multipleOf = type === "integer" ? 1 : 0,
+    multipleOf = 0,
   } = schema;
   const isWithin = value >= minimum && value > exclusiveMinimum && value <= maximum;
   return isWithin && !(value % multipleOf) ? value : undefined;
