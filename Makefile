@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NODE_BIN := .ci/node_modules/.bin
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+INSTALL := $(BIN)/python -m pip install
 UV := .venvs/uv/bin/uv
 export UV_PYTHON_DOWNLOADS := never
 
@@ -46,7 +47,7 @@ bench: .venv/installed-bench benchmarks/node_modules
 	$(BIN)/python -m benchmarks $(ARGS)
 
 .venv/installed-bench: .venv/installed-dev
-	$(BIN)/python -m pip install -e '.[dev,bench]'
+	$(INSTALL) -e '.[dev,bench]'
 	touch $@
 
 benchmarks/node_modules: benchmarks/package.json
@@ -66,11 +67,11 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed: pyproject.toml | .venv/torch-sought
-	$(BIN)/python -m pip install -e .
+	$(INSTALL) -e .
 	touch $@
 
 .venv/installed-dev: pyproject.toml | .venv/torch-sought
-	$(BIN)/python -m pip install -e '.[dev]'
+	$(INSTALL) -e '.[dev]'
 	touch .venv/installed $@
 
 $(UV):

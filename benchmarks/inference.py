@@ -15,7 +15,7 @@ from headscope.model.text_model import TextModel, ids_of
 
 
 def reference(name: str) -> Any:
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()
     return AutoModelForSeq2SeqLM.from_pretrained(name, attn_implementation="eager", dtype="float32")
 
 

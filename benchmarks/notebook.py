@@ -39,8 +39,8 @@ _OUTPUT = """() => new Promise((done, fail) => {
 
 
 def against_bertviz() -> Figures:
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     with harness.chromium() as page, tempfile.TemporaryDirectory() as folder:
         page.route("**/cdnjs.cloudflare.com/**", from_npm)
         for name, short in _NAMES.items():

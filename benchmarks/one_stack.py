@@ -53,8 +53,8 @@ def using() -> Figures:
 
 def against_bertviz() -> Figures:
     """With `tokens=1`, GPT-2 reads just the text, as it does for BertViz."""
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
     for model, name in _NAMES.items():
         harness.fetch(model)
         loaded, reference = (
