@@ -102,6 +102,9 @@ def _view_of(trace: Trace) -> View:
 class _NoModel:
     """The Runner of a Trace that has nothing behind it."""
 
+    def __init__(self) -> None:
+        self.offered: list[str] = []
+
     def alignment(self, request: Request, trace: Trace) -> Floats:
         return link_scores(trace, "cross")
 
