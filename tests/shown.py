@@ -3,20 +3,26 @@ import base64
 import json
 import re
 import subprocess
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 from plotly.graph_objects import Figure
 
 from headscope.viz import panels as kinds
-from headscope.viz.pages.compose import compose
-from headscope.viz.pages.scene import scene_of
-from headscope.viz.panels import Chart, Drawn, Formula, Group, Text
+from headscope.viz.pages.content import content_of, scene_for
+from headscope.viz.panels import Chart, Formula, Group, Table, Text
 from headscope.viz.shell.messages import RUNNER
 from headscope.viz.text import strings
 from headscope.viz.view import View
-from headscope.viz.web.packing import pack
+from headscope.viz.web.packing import pack, setting
+
+# The panels that only the browser makes.
+_BROWSERS = "Explorer Chip Slider Numbers Play Tabs Presenter".split()
+_KINDS = vars(kinds) | {name: type(name, (SimpleNamespace,), {}) for name in _BROWSERS}
+Explorer, Chip, Slider, Numbers, Play, Tabs, Presenter = map(_KINDS.get, _BROWSERS)
 
 
 @cache
@@ -38,39 +44,62 @@ def _revived(value):
     match value:
         case {"base64": cells, "rows": rows}:
             return np.frombuffer(base64.b64decode(cells), np.float32).reshape(rows, -1)
-        case {"type": "Chart", "figure": figure, "source": source}:
+        case {"type": "Chart", "figure": dict(figure), "source": source}:
             return Chart(Figure(figure, _validate=False), source)
         case {"type": "Formula", "tree": tree}:
             return Formula(_spelled(tree))
-        case {"type": str(name), **fields} if name.istitle():
-            return getattr(kinds, name)(**fields)
+        case {"type": str(name), **fields} if name in _KINDS:
+            return _KINDS[name](**fields)
     return value
 
 
-def drawn_in_node(panel, language):
-    """The panels that the browser makes of a Drawn one."""
-    node = _node()
-    node.stdin.write(base64.b64encode(pack({"panel": panel, "language": language})) + b"\n")
+def _holding_back(value, held):
+    """What the composer only passes on stays here, so that tests get the very objects back."""
+    match value:
+        case Figure() | Formula() | Table():
+            held.append(value)
+            return {"held": len(held) - 1}
+        case Chart() | Group():
+            return replace(value, **_holding_back(vars(value), held))
+        case dict():
+            return {name: _holding_back(each, held) for name, each in value.items()}
+        case list() | tuple():
+            return [_holding_back(each, held) for each in value]
+    return value
+
+
+def in_node(language, **request):
+    """What the page composer makes of a `body`, or of a whole `screen`."""
+    node, held = _node(), []
+    sent = _holding_back(request, held) | {"setting": setting(language)}
+    node.stdin.write(base64.b64encode(pack(sent)) + b"\n")
     node.stdin.flush()
-    answer = json.loads(node.stdout.readline(), object_hook=_revived)
-    assert "error" not in answer, answer["error"]
-    return answer["panels"]
+
+    def revived(value):
+        return held[value["held"]] if "held" in value else _revived(value)
+
+    reply = json.loads(node.stdout.readline(), object_hook=revived)
+    assert "error" not in reply, reply["error"]
+    return reply["answer"]
 
 
 class Shown:
     """What a View puts on screen."""
 
     def __init__(self, language="en", runner=RUNNER, **fields):
-        self.scene = scene_of(View(**fields), runner, strings(language))
+        self.scene = scene_for(View(**fields), runner, strings(language))
         assert self.scene.dropped == ()
-        self.trace = self.scene.trace
-        self.sent = compose(self.scene)
+        self.trace = getattr(self.scene, "trace", None)
+        self.sent = {"reworded": self.scene.say.reworded, "content": content_of(self.scene)}
 
     @cached_property
     def panels(self):
-        *others, last = self.sent
-        is_drawn = isinstance(last, Drawn)
-        return [*others, *drawn_in_node(last, self.scene.say.language)] if is_drawn else self.sent
+        return in_node(self.scene.say.language, body=self.sent)
+
+    def grid(self, kind, words=False):
+        """The explorer's. Its weights are by layer and head, with the mean last."""
+        selection = {"kind": kind, "words": words}
+        return in_node(self.scene.say.language, body=self.sent, selection=selection)
 
     def find(self, kind, panels=None):
         for panel in self.panels if panels is None else panels:

@@ -43,11 +43,10 @@ print((state(), vars(constants)) == before)"""
 
 def test_a_figure_needs_only_a_trace_made_by_hand():
     script = f"""
-import struct, sys
+import sys
 from headscope import Trace
 from headscope.model.tokens.tokenizer import Token
 from headscope.viz.figures.comparison import attention_figure
-from headscope.viz.figures.explorer import grids
 from headscope.viz.figures.place import Place
 from headscope.viz.text import strings
 
@@ -55,13 +54,9 @@ tokens = (Token(1, "\\u2581a"), Token(2, "\\u2581b"))
 trace = Trace.from_weights({{"decoder": [[[[1, 0], [0.25, 0.75]]]]}}, target=tokens)
 figure = attention_figure(Place(trace, strings("en"), "decoder"))
 print([each.z.tolist() for each in figure.data if each.name == "weights"])
-grid = grids(trace, "weights", ["tokens"], strings("en"))["tokens"]["decoder"]
-[weights] = grid["weights"]
-print([key.text for key in grid["keys"]], grid["visibleKeys"], struct.unpack("<4H", weights))
 print({HEAVY} & sys.modules.keys())"""
     assert python("-c", script).splitlines() == [
         "[[[1.0, nan], [0.25, 0.75]]]",
-        "['a', 'b'] [1 2] (65535, 0, 16384, 49151)",
         "set()",
     ]
 

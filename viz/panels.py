@@ -66,31 +66,10 @@ class Table(Panel):
     of_words: bool = False  # and not of numbers
 
 
-class Explorer(Panel):
-    header: Mapping[str, Any]  # Header in data.js
-
-
-class Drawn(Panel):
-    """A picture of web/pictures, which the browser draws with its controls and its caption."""
-
-    name: str
-    view: Mapping[str, Any]
-    trace: Mapping[str, Any]  # PackedTrace in packed.js
-    text: Mapping[str, Mapping[str, str]]
-    rules: Mapping[str, Any]
-    palette: Mapping[str, Any]
-    tabs: Sequence[Panel] = ()
-    title: str = ""
-
-
 class Map(Panel):
-    drawing: Mapping[str, Any]  # MapData in map.js
-
-
-class Chip(Panel):
-    text: str
-    note: str
-    role: Literal["encoder", "decoder", "second", "query", "next"]
+    config: Mapping[str, Any]
+    kinds: Sequence[str]
+    dimmed: Sequence[str] = ()  # blocks
 
 
 class Button(Panel):
@@ -105,19 +84,6 @@ class Button(Panel):
 
 class Menu(Panel):
     label: str
-    options: Sequence[Button]
-
-
-class Slider(Panel):
-    label: str
-    name: str
-    values: Sequence[float]
-    value: float
-
-
-class Tabs(Panel):
-    label: str
-    name: str
     options: Sequence[Button]
 
 
@@ -160,34 +126,9 @@ class ImageUpload(Panel):
     most_bytes: int  # of all the lecture's images
 
 
-class Numbers(Panel):
-    """Matrices to type into. `name` is the field that holds them all, row after row."""
-
-    name: str
-    values: Sequence[float]
-    labels: Sequence[str]
-    columns: int
-
-
-class Play(Panel):
-    first: Changes
-    next: Changes | None
-
-
 class Hidden(Panel):
     label: str
     text: Words
-
-
-class Presenter(Panel):
-    """The bar under a lecture's step, and the keys that move between steps."""
-
-    step: int
-    route: Sequence[tuple[int, str]]  # the steps to pass through, with their titles
-    sentence: str
-    carried: bool
-    controls: Sequence[str] | None = None  # as in a Step
-    reveal: bool = False
 
 
 class Group(Panel):

@@ -14,6 +14,7 @@ from headscope.viz.text import strings
 OPENING_SENTENCE = "철수는 오늘 피자를 먹었다"
 MAX_WAVES = MOST_BEAMS = 8
 _MOST_OFF = 300
+_LARGEST = 1_000_000  # of any count or seed
 LONGEST_IN_A_LINK = 4096  # characters; longer text is refused anyway, and would break the address
 
 Language = Literal["en", "ko"]
@@ -35,8 +36,8 @@ PICTURE_FIELDS = {
     "experiments": "experiment",
 }
 
-FromOne = Annotated[int, Field(ge=1, le=1_000_000)]
-FromZero = Annotated[int, Field(ge=0, le=1_000_000)]
+FromOne = Annotated[int, Field(ge=1, le=_LARGEST)]
+FromZero = Annotated[int, Field(ge=0, le=_LARGEST)]
 Name = Annotated[str, Field(max_length=1000)]
 Cell = Annotated[float, Field(ge=-99, le=99)]
 # cross.2.3 is a head, and cross alone is every head of that kind.
@@ -198,7 +199,14 @@ _FREE_TEXT = {
 @cache
 def rules() -> dict[str, object]:
     """`Rules` in view.js."""
-    return {"defaults": View().model_dump(), "depends_on": _DEPENDS_ON}
+    return {
+        "defaults": View().model_dump(),
+        "depends_on": _DEPENDS_ON,
+        "largest": _LARGEST,
+        "interventions": INTERVENTIONS,
+        "presenting": PRESENTING,
+        "picture_fields": PICTURE_FIELDS,
+    }
 
 
 def link_fields() -> dict[str, Any]:
@@ -223,7 +231,7 @@ def _value(old: Any, change: Any) -> Any:
         case {"flip": True}, bool():
             return not old
         case {"add": int(step)}, int() | None:
-            return max(0, min((old or 0) + step, change.get("most", 1_000_000)))
+            return max(0, min((old or 0) + step, _LARGEST))
         case {"at": int(at), "put": new}, tuple():
             return [new if index == at else each for index, each in enumerate(old)]
         case {"toggle": str(head), "among": [int(layers), int(heads)]}, tuple():

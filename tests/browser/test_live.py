@@ -106,7 +106,7 @@ def test_changes_are_run_and_undone(page, live_lecture, ko_en):
 def test_a_lecture_carries_a_sentence_past_its_recordings(page, live_lecture, ko_en, type_sentence):
     title, heading = page.locator(".hs-title"), page.locator(".hs-heading")
     note = page.locator(".hs-stage > .hs-note")  # not those about the translation
-    page.goto(f"{live_lecture.as_uri()}#4")  # as links to exported pages used to be
+    page.goto(f"{live_lecture.as_uri()}?step=4")
     expect(title).to_have_text("Larger")
     expect(page).to_have_url(re.compile(r"\?step=4$"))
     expect(note).to_contain_text(re.compile("A recording: .*t5.* is not in this page"))

@@ -5,11 +5,12 @@ import pytest
 
 from headscope.model.config import KINDS
 from headscope.viz.pages.local_runner import LocalRunner
-from headscope.viz.panels import Explorer
+from tests.shown import Explorer
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_alignment_is_only_measured_where_it_is_shown(show_tiny, kind):
+@pytest.mark.parametrize("place", [{}, {"layer": 2}, {"layer": 2, "head": 3}])
+def test_alignment_is_only_measured_when_it_decides_the_head(show_tiny, kind, place):
     measured = []
 
     class Counting(LocalRunner):
@@ -17,18 +18,19 @@ def test_alignment_is_only_measured_where_it_is_shown(show_tiny, kind):
             measured.append(request)
             return super().alignment(request, trace)
 
-    [explorer] = show_tiny(runner=Counting(), kind=kind).find(Explorer)
-    assert bool(measured) == ("cross" in explorer.header["best"]) == (kind == "cross")
+    [explorer] = show_tiny(runner=Counting(), kind=kind, **place).find(Explorer)
+    assert (
+        bool(measured)
+        == ("cross" in explorer.header["best"])
+        == (kind == "cross" and "head" not in place)
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_explorer_and_the_other_pages_open_at_the_same_place(show_tiny, kind):
     shown = show_tiny(kind=kind, text="Why, the old cat ate the bread today?")
     [explorer], scene = shown.find(Explorer), shown.scene
-    best, rows = (
-        explorer.header["best"][kind],
-        explorer.header["grids"]["tokens"][kind]["openingRows"],
-    )
+    best, rows = explorer.header["best"][kind], shown.grid(kind)["openingRows"]
     assert (best["layer"], best["heads"][scene.layer]) == (scene.layer + 1, scene.place.head + 1)
     places = [
         [
@@ -37,5 +39,5 @@ def test_the_explorer_and_the_other_pages_open_at_the_same_place(show_tiny, kind
         ]
         for layer in range(len(shown.trace.attention(kind)))
     ]
-    assert places == rows.tolist()
+    assert places == rows
     assert len(np.unique(rows)) > 1

@@ -7,8 +7,9 @@ import pytest
 
 from headscope.viz.export.page import sentence_lecture
 from headscope.viz.pages.pictures import PICTURES
-from headscope.viz.panels import Button, Chart, Chip, Formula, Menu
+from headscope.viz.panels import Button, Chart, Formula, Menu
 from headscope.viz.view import View
+from tests.shown import Chip
 
 TEXT = "My sister reads a book."
 RULED_OUT = {"text": "I eat pizza today.", "target": "Ich esse heute pizza."}

@@ -3,43 +3,37 @@
 import numpy as np
 import pytest
 
-from headscope.viz.figures import explorer
-from headscope.viz.panels import Explorer
+from headscope.viz.pages import attention
 from headscope.viz.shell import screen
 from headscope.viz.shell.messages import RUNNER, Message
 from tests.tiny import TEXT
 
 
-def shares(sent):
-    return np.frombuffer(sent, "<u2") / 65535
-
-
-def grid_of(shown, unit="tokens"):
-    return next(shown.find(Explorer)).header["grids"][unit]["encoder"]
-
-
 def test_a_thumbnails_pixel_is_the_largest_weight_that_it_covers(monkeypatch, show, tiny_bert):
-    monkeypatch.setattr(explorer, "_MOST_AT_ONCE", 0)
+    monkeypatch.setattr(attention, "_MOST_AT_ONCE", 0)
     shown = show(model=tiny_bert.name, text=f"{TEXT} " * 7, layer=2)
-    grid, weights = grid_of(shown), shown.trace.weights("encoder")
-    assert [each is not None for each in grid["weights"]] == [False, True, False]
-    rows, columns = ([*grid["small"][name], None] for name in ("rows", "columns"))
+    grid, weights = shown.grid("encoder"), shown.trace.weights("encoder")
+    assert [each[0] is not None for each in grid["weights"]] == [False, True, False]
+    large = shown.sent["content"]["trace"]["large"]["encoder"]
+    rows, columns = ([*large[name], None] for name in ("rows", "columns"))
     assert columns[:2] == [0, 1]
     largest = [
         [weights[2, 1, rows[y] : rows[y + 1], columns[x] : columns[x + 1]].max() for x in range(32)]
         for y in range(32)
     ]
-    drawn = shares(grid["small"]["weights"][2]).reshape(4, 32, 32)[1]
+    drawn = grid["thumbnails"][2][1]
     np.testing.assert_allclose(drawn, largest, atol=1e-4)
 
 
-@pytest.mark.parametrize("how", [{}, {"measure": "norm", "words": True}, {"measure": "rollout"}])
+@pytest.mark.parametrize("how", [{}, {"measure": "norm"}, {"measure": "rollout"}])
 def test_quick_asks_get_one_layer_as_a_whole_screen_has_it(monkeypatch, show, tiny_bert, how):
     monkeypatch.setattr(RUNNER, "offered", [tiny_bert.name])
     monkeypatch.setattr(screen, "pack", lambda reply: reply)
     view = {"model": tiny_bert.name, "text": "The dogs bit cats.", **how}
     asks = [{"command": "layer", "layer": 2}, {"command": "layer", "layer": 3}, {"command": "move"}]
     reply = screen.reply_to(Message(view=view, stale=False, asks=[*enumerate(asks)]), "en", print)
-    [event], whole = reply["events"], grid_of(show(**view), "words" if "words" in how else "tokens")
+    [event], whole = reply["events"], show(**view).grid("encoder")
     assert (event["serial"], event["layer"]["layer"], reply["screen"]) == (2, 3, None)
-    assert event["layer"]["weights"] == whole["weights"][2]
+    sent = event["layer"]["weights"]
+    weights = np.frombuffer(sent["$shares"], "<u2").reshape(sent["shape"]) / 65535
+    np.testing.assert_allclose(weights, whole["weights"][2][: len(weights)], atol=1e-4)

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from headscope.model.ablation.alignment import alignment_scores
 from headscope.model.analysis.roles import FIXED_SENTENCES
-from headscope.viz.server import queueing
 from headscope.viz.shell.messages import RUNNER, Message
 from headscope.viz.shell.screen import reply_to
 from headscope.viz.view import View
@@ -104,17 +103,17 @@ def test_naming_the_only_kind_keeps_the_held_token(monkeypatch, tiny_bert):
     assert state["view"] == view | {"layer": 2}
 
 
-def test_in_a_crowd_a_new_sentence_opens_at_the_usual_head_and_keeps_it(monkeypatch, en_de):
-    def opened(text, caller):
-        packed = reply_to(Message(asks=[(0, {"text": text})]), "en", print, caller)
-        reply = json.loads(packed[4 : 4 + int.from_bytes(packed[:4], "little")])
-        view = reply["state"]["view"]
-        return (view.get("layer"), view.get("head")), b'"score":null' in packed.replace(b" ", b"")
-
+def test_another_model_opens_at_the_head_that_usually_aligns_best(en_de):
     usual = sum(alignment_scores(en_de.model, en_de.run(text)) for text in FIXED_SENTENCES["en"])
     layer, head = divmod(usual.argmax(), usual.shape[1])
-    monkeypatch.setattr(queueing, "_CROWD", 0)
-    visitor, text = queueing.Caller("visitor"), "The hall is full of students."
-    assert opened(text, visitor) == ((layer + 1, head + 1), True)
-    assert opened(text, queueing.Caller()) == ((None, None), False)  # the presenter has the star
-    assert opened(text, visitor) == ((None, None), False)  # which now costs nothing
+    typed = {"text": "The hall is full of students.", "layer": 1, "head": 2}
+
+    def place(view, ask):
+        after = exchange({"own": {}, "view": view}, [ask])[0]["view"]
+        return after.get("layer"), after.get("head")
+
+    assert place({}, typed) == (layer + 1, head + 1)
+    assert place({"text": "Hello."}, typed) == (1, 2)  # the same model
+    assert place({"kind": "encoder"}, typed) == (1, 2)
+    assert place({"kind": "encoder", "layer": 1, "head": 2}, {"model": "en-de"}) == (None, None)
+    assert place({}, typed | {"kind": "cross"}) == (1, 2)  # as an example does

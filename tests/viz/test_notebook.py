@@ -21,7 +21,7 @@ def stored(page):
     planes = gzip.decompress(base64.b64decode(re.search('"numbers">(.*?)<', page.html)[1]))
     packed, half = bytearray(len(planes)), (len(planes) + 1) // 2
     packed[::2], packed[1::2] = planes[:half], planes[half:]
-    return json.loads(packed[4 : 4 + int.from_bytes(packed[:4], "little")])["panels"]
+    return json.loads(packed[4 : 4 + int.from_bytes(packed[:4], "little")])
 
 
 def test_a_trace_prints_in_a_few_lines(trace):
@@ -75,11 +75,11 @@ def test_weights_alone_say_what_they_cannot_show(asked):
 
 
 def test_weights_alone_give_the_table_of_heads_and_own_up_to_short_rows():
-    table, caption = stored(headscope.show(MINE, page="heads"))
-    assert [name for name, _ in table["columns"]][-1] == "Entropy"
-    assert "Click" not in caption["text"]
-    note, _ = stored(headscope.show(headscope.from_attention([[0.5, 0.25], [0.5, 0.5]])))
-    assert "0.75" in note["text"]
+    drawing = stored(headscope.show(MINE, page="heads"))["body"]["content"]["drawing"]
+    assert [name for name, _ in drawing["picture"]["columns"]][-1] == "Entropy"
+    assert "Click" not in drawing["caption"] + drawing["hint"]
+    [note] = stored(headscope.show(headscope.from_attention([[0.5, 0.25], [0.5, 0.5]])))["notes"]
+    assert "0.75" in note
 
 
 def test_a_picture_is_of_the_trace_itself_and_another_run_differs_only_as_asked(tiny):

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from headscope.viz.pages.local_runner import LocalRunner
+from headscope.viz.pages.offers import offers
 from headscope.viz.pages.pictures import PICTURES, pictures_of
-from headscope.viz.pages.top_bar import top_bar
-from headscope.viz.panels import Button, Chart, Explorer, Table
+from headscope.viz.panels import Button, Chart, Table
 from headscope.viz.shell.messages import RUNNER
 from headscope.viz.text.examples import examples, suited
 from headscope.viz.view import View
 from headscope.viz.web.packing import pack
+from tests.shown import Explorer, in_node
 from tests.tiny import TEXT
 
 ONLY_A_DECODER = {"steps", "beams", "training", "mask"}
@@ -55,7 +56,9 @@ def test_every_picture_is_drawn_or_else_is_not_offered(
     lacked = {each.name for each in PICTURES} - {x.name for x in offered if x.page != "learning"}
     lacked -= {"alone", "recurrent", "padding"}
     assert lacked == {"gpt", "bert", *LACKS[fixture]}
-    panels = top_bar(first.scene.view, False, RUNNER, first.scene.say)
+    view, say = first.scene.view, first.scene.say
+    screen = {"view": view.model_dump(), "body": {"reworded": say.reworded}, "models": []}
+    panels = in_node(language, screen=screen | {"offers": offers(view, None, RUNNER, say)})
     for picture in (each for each in offered if each.page != "learning"):  # it has its own model
         panels += leaves(show(**fields | picture.opens))
     assert not FOREIGN.search(words_of(panels))
@@ -71,10 +74,9 @@ def test_the_positions_experiment_opens_on_a_change(show, each_one_stack):
 
 
 def test_merging_restores_the_words_that_were_cut_into_bytes(show, tiny_gpt):
-    [explorer] = show(model=tiny_gpt.name, text="철수는 오늘 😀", tokens=1).find(Explorer)
+    shown = show(model=tiny_gpt.name, text="철수는 오늘 😀", tokens=1)
     tokens, words = (
-        [label.text for label in explorer.header["grids"][unit]["decoder"]["keys"]]
-        for unit in ("tokens", "words")
+        [label["text"] for label in shown.grid("decoder", words)["keys"]] for words in (False, True)
     )
     assert tokens[:3] == ["철 1/3", "철 2/3", "철 3/3"]
     assert words == ["철수는", "오늘", "😀"]

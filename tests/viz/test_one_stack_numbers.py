@@ -6,8 +6,9 @@ import torch
 
 from headscope.model.text_model import ids_of
 from headscope.viz.figures.rotary import shown_pairs
-from headscope.viz.panels import Chart, Explorer, Table
+from headscope.viz.panels import Chart, Table
 from tests.oracle import reference_model, reference_pass
+from tests.shown import Explorer
 from tests.tiny import TEXT
 
 BLANKS = "[MASK] dog [MASK] the [MASK] [MASK] [MASK]."

@@ -85,6 +85,7 @@ def test_nothing_in_a_message_makes_a_visitor_the_owner(monkeypatch, tiny):
 
 
 def test_a_page_that_was_drawn_for_the_owner_is_not_a_visitors():
-    message, offer = Message(asks=[(1, {"text": "The ticket costs 34700 euros."})]), b"Try t5"
+    message = Message(asks=[(1, {"text": "The ticket costs 34700 euros."})])
+    offer = b'"stronger": "google-t5/t5-small"'
     assert offer in reply_to(message, "en", print, Caller())
     assert offer not in reply_to(message, "en", print, Caller("visitor"))

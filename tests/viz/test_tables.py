@@ -14,7 +14,8 @@ from headscope.viz.view import PICTURE_FIELDS, View
 
 
 def names_on(page):
-    return {each.name for each in pictures.PICTURES if each.page == page}
+    on_page = [each for each in pictures.PICTURES if each.page == page]
+    return {name for each in on_page for name in (each.name, *each.other_names)}
 
 
 @pytest.mark.parametrize(("page", "field"), PICTURE_FIELDS.items())

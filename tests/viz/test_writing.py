@@ -14,7 +14,7 @@ from headscope.model.errors import InputError
 from headscope.viz import images
 from headscope.viz.lecture import Lecture, Step, read_lecture, read_stored
 from headscope.viz.lessons import lesson, translated
-from headscope.viz.pages.lecture import gives_away
+from headscope.viz.pages.lecture import presented
 from headscope.viz.server.queueing import Caller
 from headscope.viz.shell.messages import Message
 from headscope.viz.shell.screen import reply_to
@@ -288,7 +288,7 @@ def test_a_students_copy_keeps_both_languages_and_still_hides_a_finding():
     assert translated(copy, "en", "ko") == lesson("ko").without_answers()
     exercise = Lecture(step=[Step(answer="a", view=View(page="experiments"))]).without_answers()
     again = read_lecture(exercise.to_toml().encode(), "a")
-    assert gives_away(again.view_of(1, View()), again)
+    assert presented(again.view_of(1, View()), again, strings("en"))["has_answer"]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,11 @@
-// For shown.py: for each line, a packed Drawn panel in base64, prints the panels that it stands for.
+// For shown.py: for each line, a packed request in base64, prints what the page composer makes of it.
 import { createInterface } from "node:readline";
-import { sayer } from "../../viz/web/base/text.js";
+import { openingRow } from "../../viz/web/base/packed.js";
+import { headsOf, matrixOf, pooled } from "../../viz/web/explorer/data.js";
 import { unpack } from "../../viz/web/packing.js";
-import { laidOut, PICTURES } from "../../viz/web/pictures/pictures.js";
+import { compose } from "../../viz/web/page/compose.js";
+import { drawingOf, laidOut } from "../../viz/web/page/layout.js";
+import { panelsOf } from "../../viz/web/page/page.js";
 
 function plain(key, value) {
   if (key === "z") {
@@ -14,11 +17,41 @@ function plain(key, value) {
   return ArrayBuffer.isView(value) ? Array.from(value) : value;
 }
 
+/** A picture is laid out, and the explorer is left with its plain data. */
+function opened(panel, setting) {
+  if (panel.type === "Explorer") return { ...panel, header: { ...panel.header, trace: null } };
+  if (panel.type !== "Picture") return panel;
+  const { content, say } = panel;
+  const input = { ...setting, view: content.view, say, can: () => true };
+  return laidOut(drawingOf(content, input), panel);
+}
+
+function grid({ header }, selection) {
+  const { large, ...own } = header.gridOf(selection);
+  const layers = Array.from({ length: own.layers }, (_, at) => at + 1);
+  const each = (make) => layers.map((layer) => headsOf(own).map((head) => make(layer, head)));
+  const weights = each((layer, head) => (own.holds(layer) ? matrixOf(own, layer, head) : null));
+  const subjects = own.predicted ?? own.queries;
+  const opening = (matrix) =>
+    matrix && openingRow(matrix, own.visibleKeys, subjects, own.keys, header.trace);
+  return {
+    ...own,
+    weights,
+    openingRows: weights.map((heads) => heads.map(opening)),
+    thumbnails: large && each((layer, head) => pooled({ ...own, large }, layer, head, 32)),
+  };
+}
+
+function answer({ setting, screen, body, selection }) {
+  const panels = screen
+    ? panelsOf({ notes: [], ...screen, setting })
+    : compose(body, setting, { hasSentenceBox: !body.content.view.step });
+  return selection ? grid(panels.at(-1), selection) : panels.flatMap((x) => opened(x, setting));
+}
+
 for await (const line of createInterface(process.stdin)) {
   try {
-    const { panel, language } = unpack(Buffer.from(line, "base64"));
-    const input = { ...panel, say: sayer(language, panel.text), can: () => true };
-    console.log(JSON.stringify({ panels: laidOut(PICTURES[panel.name](input), panel) }, plain));
+    console.log(JSON.stringify({ answer: answer(unpack(Buffer.from(line, "base64"))) }, plain));
   } catch (error) {
     console.log(JSON.stringify({ error: error.stack }));
   }

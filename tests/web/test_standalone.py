@@ -6,14 +6,8 @@ import subprocess
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
-import numpy as np
 import pytest
 
-from headscope.viz.figures.explorer import grids
-from headscope.viz.pages.local_runner import LocalRunner
-from headscope.viz.pages.packed import whole_run
-from headscope.viz.pages.scene import scene_of
-from headscope.viz.text import strings
 from headscope.viz.view import LONGEST_IN_A_LINK, View, link_fields, rules
 from headscope.viz.web.packing import pack
 
@@ -33,6 +27,7 @@ ASKS = [
     {"head": "mean"},
     {"no_mask": {"flip": True}},
     {"seed": {"add": 1}},
+    {"seed": 1_000_000},
     {"numbers": {"at": 4, "put": -1.5}},
 ]
 
@@ -40,14 +35,6 @@ ASKS = [
 def in_node(name, calls):
     packed, script = pack({"name": name, "calls": calls}), Path(__file__).with_name("twins.mjs")
     return json.loads(subprocess.check_output(["node", script], input=packed))
-
-
-def as_sent(value):
-    if isinstance(value, bytes):
-        value = np.frombuffer(value, "<u2")
-    if isinstance(value, np.ndarray):
-        return value.tolist()
-    return {"type": type(value).__name__, **vars(value)}
 
 
 @pytest.fixture(scope="module")
@@ -85,28 +72,3 @@ def test_links_are_read_or_refused_alike():
     for (name, value), found in zip(pairs, answers, strict=True):
         view, dropped = View().changed({name: value})
         assert (View(**found["given"]), found["dropped"]) == (view, dropped), (name, value)
-
-
-@pytest.mark.parametrize(
-    ("model", "fields"),
-    [
-        ("ko_en", {"text": "철수는 오늘, 피자를 먹었다.", "off": ["cross.1.2"]}),
-        ("ko_en", {"text": "비", "target": "Cheolsu's umbrella", "no_mask": True}),
-        ("tiny_t5", {"text": "The dogs sleep."}),
-        ("tiny_gpt", {"text": "dogs bit cats"}),
-        ("tiny_bert", {"text": "He ate [MASK]", "target": "Why, a cat?"}),
-    ],
-)
-def test_the_explorers_grids_are_alike(request, model, fields):
-    name, measures = request.getfixturevalue(model).name, ("weights", "norm", "rollout")
-    scene = scene_of(View(model=name, **fields), LocalRunner(), strings("en"))
-    run = whole_run(scene, ["en"])
-    answers = in_node("gridsOf", [(run, measure, "en") for measure in measures])
-    for measure, found in zip(measures, answers, strict=True):
-        made = grids(scene.trace, measure, ["tokens", "words"], scene.say)
-        expected = json.loads(json.dumps(made, default=as_sent))
-        for unit in expected:
-            for kind in expected[unit]:
-                ours, theirs = (each[unit][kind].pop("weights") for each in (found, expected))
-                np.testing.assert_allclose(ours, theirs, atol=1)  # in 65535
-        assert found == expected, measure

@@ -9,7 +9,8 @@ from headscope.model.ablation.alignment import alignment_scores
 from headscope.model.analysis.roles import ROLES
 from headscope.model.loading import load
 from headscope.model.tokens.hangul import common_syllables
-from headscope.viz.panels import Explorer, Table
+from headscope.viz.panels import Table
+from tests.shown import Explorer
 
 
 def test_the_opening_sentence_is_translated(opening):

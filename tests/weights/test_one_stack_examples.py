@@ -2,10 +2,10 @@
 
 import pytest
 
-from headscope.viz.panels import Explorer, Table
+from headscope.viz.panels import Table
 from headscope.viz.text.examples import examples
 from headscope.viz.text.labels import labels
-from tests.shown import Shown
+from tests.shown import Explorer, Shown
 
 GPT, BERT = "openai-community/gpt2", "google-bert/bert-base-uncased"
 

@@ -22,15 +22,11 @@ _SENTENCE_TOUR = ("attention", "positions", "inside", "decoding")
 def sentence_lecture(scene: Scene) -> Lecture:
     """The explorer and the sentence's other pictures, after the one on screen if it is not such."""
     view, trace, say = scene.view, scene.trace, scene.say
-    if view.page == "learning":  # which has nothing to do with the sentence
-        alone = View(page=view.page, learning=view.learning, frame=view.frame)
-        step = Step(title=picture_for(view, trace).title(say), view=alone)
-        return Lecture(title=say("page.learning"), step=(step,))
     tour = [
         each
         for page in _SENTENCE_TOUR
         for each in pictures_of(trace, page)
-        if each.has_tab and (each.has_sentence or each.name == "whiteboard")
+        if each.has_sentence or each.name == "whiteboard"
     ]
     steps = []
     for picture in tour if (shown := picture_for(view, trace)) in tour else [shown, *tour]:
@@ -40,6 +36,13 @@ def sentence_lecture(scene: Scene) -> Lecture:
             Step(title=title, view=view if picture is shown else view.after(picture.opens))
         )
     return Lecture(title=view.text[:100], step=tuple(steps))
+
+
+def one_picture_lecture(view: View, say: Strings) -> Lecture:
+    """For a picture that needs no model, and so takes nothing of the sentence with it."""
+    picture = picture_for(view, None)
+    step = Step(title=picture.title(say), view=View(**picture.opens, frame=view.frame))
+    return Lecture(title=say(f"page.{view.page}"), step=(step,))
 
 
 def standalone_page(lecture: Lecture, runner: Runner, say: Strings) -> bytes:

@@ -1,4 +1,4 @@
-"""What an exported page knows: `Site` in web/hosts/export/site.js, its recordings and its Runs."""
+"""What an exported page knows: `Site` in web/hosts/export/site.js, recordings and Traces."""
 
 import gzip
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,23 +13,21 @@ from headscope.model.loading.limits import memory_needed
 from headscope.model.trace import Trace
 from headscope.viz.export.model import MOST_PARAMETERS, why_not_live
 from headscope.viz.export.tables import label_tables, note_tables
-from headscope.viz.figures import palette
-from headscope.viz.figures.explorer import map_drawing
 from headscope.viz.lecture import Lecture
 from headscope.viz.lessons import other_tasks
 from headscope.viz.pages import equations
-from headscope.viz.pages.compose import about_model, compose
-from headscope.viz.pages.lecture import around_step, gives_away, in_place_of_a_picture
-from headscope.viz.pages.packed import bytes_of, whole_run
+from headscope.viz.pages.attention import first_share, roles
+from headscope.viz.pages.content import content_of, described, scene_for
+from headscope.viz.pages.experiments import EXPERIMENTS
+from headscope.viz.pages.lecture import in_place_of_a_picture, presented
+from headscope.viz.pages.packed import bytes_of, whole
 from headscope.viz.pages.pictures import PICTURES, picture_for
 from headscope.viz.pages.runner import Request, Runner
-from headscope.viz.pages.scene import Scene, scene_of
+from headscope.viz.pages.scene import Scene, opening_head, scene_of
 from headscope.viz.text import Strings, strings
-from headscope.viz.text.examples import examples_for
+from headscope.viz.text.examples import examples_for, presets
 from headscope.viz.view import (
-    INTERVENTIONS,
     LONGEST_IN_A_LINK,
-    PICTURE_FIELDS,
     View,
     link_fields,
     rules,
@@ -38,8 +36,7 @@ from headscope.viz.web.packing import pack, setting
 
 _MOST_RECORDED = 37_500_000  # bytes, which are 50 MB in base64
 _MOST_CARRIED = 50_000_000  # of weights
-_LARGEST_RUN = 4_000_000
-_LIVE_EXPERIMENTS = ("heads", "positions", "mask")
+_LARGEST_TRACE = 4_000_000
 _NEEDS_PYTHON = ("shuffle", "untrained", "temperature", "top_k", "top_p", "seed")
 
 
@@ -84,17 +81,23 @@ class Site:
             "language": self.say.language,
             "languages": languages,
             "opening": opening,
-            "runs": [*self._runs()],
+            "traces": [*self._traces()],
             "models": [self._model(name) for name in self.models],
             "rules": rules(),
-            "palette": palette.EVERY,
             "fields": link_fields(),
             "longest": LONGEST_IN_A_LINK,
-            "interventions": INTERVENTIONS,
             "needs_python": _NEEDS_PYTHON,
-            "picture_fields": PICTURE_FIELDS,
             "tables": {"labels": label_tables(), "notes": note_tables()} if self.models else None,
-            "examples": {n: x.model_dump() for n, x in examples_for(AUTO, None).items()},
+            "examples": {
+                name: example.model_dump(exclude_defaults=True)
+                for name, example in examples_for(AUTO, None).items()
+                if choose_model(example.model, example.text) in self.models
+            },
+            "presets": {
+                name: preset
+                for name, preset in presets().items()
+                if choose_model(preset["model"], preset["text"]) in self.models
+            },
         }
         return {"site": _zipped(site), **self._blocks}
 
@@ -112,7 +115,7 @@ class Site:
                 steps.append(self._step(lecture, number, say))
             if sum(map(len, self._blocks.values())) > _MOST_RECORDED * len(self.lectures):
                 raise InputError("export_too_large", step=number, limit=50)
-        return {"setting": setting(say), "table": say.table, "steps": steps}
+        return {"setting": setting(language), "steps": steps}
 
     def _step(self, lecture: Lecture, number: int, say: Strings) -> dict[str, object]:
         view = lecture.view_of(number, View())
@@ -121,30 +124,29 @@ class Site:
         for model in (view.model, view.beside or view.model):
             if not self.runner.may_open(model):
                 raise InputError("model_not_offered", model=model[:80])
-        scene = replace(scene_of(view, self.runner, say), standalone=True)
-        is_live = scene.request.model in self.models
-        is_live &= all(getattr(view, name) is None for name in _NEEDS_PYTHON)
-        picture = picture_for(scene.view, scene.trace)
-        model = scene.request.model
-        if view.page == "learning":  # it needs no Run, and misses no model
-            model = next(iter(self.models), model)
-        elif not is_live:
-            self._fixed.setdefault(scene.request, (scene.view, scene))
+        scene = replace(scene_for(view, self.runner, say), standalone=True)
+        trace, model, is_live = None, None, bool(self.models)
+        if isinstance(scene, Scene):
+            trace, model = scene.trace, scene.request.model
+            is_live = model in self.models and all(getattr(view, x) is None for x in _NEEDS_PYTHON)
+            if not is_live:
+                self._fixed.setdefault(scene.request, (scene.view, scene))
         block = f"step{number}{say.language}"
-        self._blocks[block] = _zipped(compose(scene, gives_away(view, lecture)))
-        # On screen, a live page has its own form of these, which a click must not rearrange.
-        is_own = is_live and view.page == "experiments" and picture.name in _LIVE_EXPERIMENTS
-        blocks = {"screen": None if is_own else block, "printed": block}
+        self._blocks[block] = _zipped(
+            {"reworded": scene.say.reworded, "content": content_of(scene)}
+        )
+
         step = lecture.steps[number - 1]
         needs, instead = other_tasks().get(step.to_try, ("", ""))
         if needs == "app" or (needs and not is_live):
             steps = [*lecture.steps]
             steps[number - 1] = step.model_copy(update={"to_try": instead})
             lecture = lecture.model_copy(update={"steps": tuple(steps)})
-        [slide], [presenter] = around_step(view, lecture, say)
-        words = {"slide": slide, "presenter": presenter, "hides": gives_away(view, lecture)}
-        shown = scene.view.changed(picture.opens if picture.starts is None else {})[0]
-        return words | blocks | {"view": shown.model_dump(), "model": model}
+        picture, shown = picture_for(scene.view, trace), scene.view
+        if picture.starts is None and not picture.other_names:
+            shown = shown.changed(picture.opens)[0]  # this model may lack the one that was named
+        own = {"view": shown.model_dump(), "model": model, "recording": block}
+        return presented(view, lecture, say) | own
 
     def _step_without_picture(
         self, lecture: Lecture, view: View, say: Strings
@@ -153,19 +155,20 @@ class Site:
         image = lecture.image_of(step := lecture.steps[view.step - 1])
         block = f"step{view.step}{'' if image else say.language}"
         address = image.embedded() if image else ""
-        self._blocks[block] = _zipped(in_place_of_a_picture(step, address, say))
-        [slide], [presenter] = around_step(view, lecture, say)
-        words = {"slide": slide, "presenter": presenter, "hides": False}
-        return words | {"view": view.model_dump(), "model": None, "screen": block, "printed": block}
+        self._blocks[block] = _zipped({"panels": in_place_of_a_picture(step, address, say)})
+        own = {"view": view.model_dump(), "model": None, "recording": block}
+        return presented(view, lecture, say) | own
 
-    def _runs(self) -> Iterator[dict[str, object]]:
+    def _traces(self) -> Iterator[dict[str, object]]:
         """For the fixed sentences, while there is room."""
         for number, (view, scene) in enumerate(self._fixed.values()):
             size = bytes_of(scene.trace)
-            if size <= min(_LARGEST_RUN, _MOST_RECORDED - sum(map(len, self._blocks.values()))):
-                self._blocks[f"run{number}"] = _zipped(whole_run(scene, self.lectures))
+            if size <= min(_LARGEST_TRACE, _MOST_RECORDED - sum(map(len, self._blocks.values()))):
+                badges = {"roles": roles(scene), "first_share": first_share(scene.trace)}
+                packed = whole(replace(scene, standalone=True), self.lectures)
+                self._blocks[f"trace{number}"] = _zipped(packed | badges)
                 about = self._about(scene, is_live=False)
-                yield about | {"block": f"run{number}", "view": view.model_dump()}
+                yield about | {"block": f"trace{number}", "view": view.model_dump()}
 
     def _model(self, name: str) -> dict[str, object]:
         """Alignment takes several runs, so the page opens at the head that is usually best."""
@@ -174,40 +177,30 @@ class Site:
         own = [view.text for view in views if view and view.model == name]
         texts = FIXED_SENTENCES.get(loaded.source_language) or own[:6] or ["a"]
         scene = scene_of(View(model=name, text=texts[0]), self.runner, self.say)
-        usual = replace(scene, usual_alignment=self.runner.usual_alignment(name, "", (*texts,)))
+        usual = opening_head(self.runner.usual_alignment(name, "", tuple(texts)))
         return self._about(scene, is_live=True) | {
             "config": asdict(loaded.model.config),
             "source_language": loaded.source_language,
             "longest_trained": loaded.longest_trained,
             "formulas": equations.for_the_browser(loaded.model.config),
-            "best": usual.best_heads(["cross"])["cross"],
+            "best": usual | {"score": None},
         }
 
     def _about(self, scene: Scene, is_live: bool) -> dict[str, object]:
         """`About` in site.js."""
-        trace, wording = scene.trace, {}
-        for language in self.lectures:
-            say = strings(language).about(trace.config)
-            own = {n: x for n, x in say.table.items() if x is not strings(language).table[n]}
-            about = about_model(trace, say)
-            wording[language] = {"about": about, "map": map_drawing(trace, say), "table": own}
-        return {"name": trace.model, "wording": wording, "pictures": _pictures(trace, is_live)}
+        trace = scene.trace
+        reworded = {x: strings(x).about(trace.config).reworded for x in self.lectures}
+        return {"name": trace.model, "reworded": reworded, "pictures": _pictures(trace, is_live)}
 
 
 def _pictures(trace: Trace, is_live: bool) -> list[dict[str, object]]:
-    """Those that the page can draw by itself."""
+    """Those that the page can draw by itself. An experiment needs a model to run again."""
+    experiments = [each.name for each in EXPERIMENTS if is_live and not each.run]
     return [
-        {
-            "page": each.page,
-            "name": each.name,
-            "opens": each.opens,
-            "has_sentence": each.has_sentence,
-        }
+        described(each)
         for each in PICTURES
-        if each.applies(trace)
-        if not each.in_python
-        or each.page == "attention"
-        or (is_live and each.page == "experiments" and each.name in _LIVE_EXPERIMENTS)
+        if each.needs_model and each.applies(trace) and not each.in_python
+        if each.page != "experiments" or each.name in experiments
     ]
 
 

@@ -8,7 +8,6 @@ from plotly.graph_objects import Figure
 
 from headscope.model.config import Kind
 from headscope.model.errors import InputError
-from headscope.model.tokens.tokenizer import detokenize
 from headscope.model.trace import Trace
 from headscope.viz.figures import palette
 from headscope.viz.figures.comparison import attention_figure
@@ -16,11 +15,11 @@ from headscope.viz.figures.place import Place
 from headscope.viz.figures.writing import escape, token_axis
 from headscope.viz.notebook.page import Page, page_of
 from headscope.viz.notebook.scenes import scene_for
-from headscope.viz.pages.compose import compose
+from headscope.viz.pages.content import content_of
 from headscope.viz.pages.pictures import picture_for
 from headscope.viz.pages.scene import Scene
-from headscope.viz.panels import Explorer, Group, Panel, Text
-from headscope.viz.text.labels import Label, shorten, visible
+from headscope.viz.text import Strings
+from headscope.viz.text.labels import Label
 from headscope.viz.view import Language
 
 if TYPE_CHECKING:
@@ -46,18 +45,24 @@ def show(trace: Trace, **parameters: Any) -> Page:
             f"{count:,} weights are too many for one output, and the limit is {_MOST_WEIGHTS:,}; "
             "use a shorter text or fewer layers, or draw one head with headscope.figure"
         )
-    if trace.call:
-        panels = compose(scene)
-    else:
-        drawing, least = picture.draw(scene), min(x.weights.sum(-1).min() for x in records)
-        panels = [Text("note", say("notebook.short_rows", least=least))] * bool(least < _WHOLE_ROW)
-        panels += [drawing.picture, *[Text("caption", drawing.caption)] * bool(drawing.caption)]
-    styles = ["hs-weights-alone"] * (not trace.has_vectors)
+    content = content_of(scene) | {"tabs": []}
+    if "drawing" in content:
+        content["drawing"]["hint"] = ""  # an output is static
+    if picture.page == "heads":  # its menus ask a question that only Python could answer
+        content["drawing"]["controls"] = []
+    notes, styles = [], []
     is_one_matrix = not trace.call and len(records) == len(records[0].weights) == 1
-    styles += ["hs-one-matrix"] * is_one_matrix
+    if not trace.call:
+        _of_weights_alone(content["trace"], say)
+        if (least := min(x.weights.sum(-1).min() for x in records)) < _WHOLE_ROW:
+            notes.append(say("notebook.short_rows", least=least))
+    if not trace.has_vectors:
+        styles.append("hs-weights-alone")
+    if is_one_matrix:
+        styles.append("hs-one-matrix")
     title = " · ".join(filter(None, [scene.model, picture.title(say)]))
     height = _LOW if is_one_matrix and count <= _FEW_WEIGHTS else _TALL
-    return page_of([_stored(each, scene) for each in panels], title, " ".join(styles), height, say)
+    return page_of(content, notes, title, " ".join(styles), height, say)
 
 
 def figure(
@@ -117,21 +122,9 @@ def _pixels(names: list[Label]) -> int:
     return max(300, min(48 * len(names), max(620, 14 * len(names))))
 
 
-def _stored(panel: Panel, scene: Scene) -> Panel:
-    """Less what the page works out by itself, or has no use for."""
-    match panel:
-        case Explorer(header):
-            words = {kind: x | {"weights": None} for kind, x in header["grids"]["words"].items()}
-            own = {"grids": header["grids"] | {"words": words}}
-            if not scene.trace.call:  # no alignment was measured
-                own["best"] = {kind: x | {"score": None} for kind, x in header["best"].items()}
-                own["model"] = scene.say("notebook.attention")
-            return Explorer({**header, **own})
-        case Group(style="controls") if scene.view.page == "heads":
-            return replace(panel, children=[])  # a question, whose menus would have no answer
-        case Group(style="result", children=children):
-            # The sentence stands where the app has a box for it, and a line on the model.
-            kept = [x for x in children if not (isinstance(x, Text) and x.style == "about")]
-            typed = Text("heading", shorten(visible(detokenize(scene.trace.typed)), 90))
-            return replace(panel, children=[typed, *kept])
-    return panel
+def _of_weights_alone(packed: dict[str, Any], say: Strings) -> None:
+    """No sentence was typed and no alignment was measured."""
+    packed["typed"] = packed["translation"] = None
+    packed["wording"][say.language]["model"] = say("notebook.attention")
+    for best in packed["best"].values():
+        best["score"] = None

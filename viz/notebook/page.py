@@ -8,12 +8,13 @@ import html
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from os import PathLike
 from pathlib import Path
 
 from headscope.model.errors import InputError
 from headscope.model.files import write_whole
-from headscope.viz.panels import Drawn, Formula, Group, Panel
+from headscope.viz.pages.content import Content
 from headscope.viz.text import Strings
 from headscope.viz.web.document import self_contained
 from headscope.viz.web.packing import pack, setting
@@ -49,27 +50,34 @@ class Page:
         write_whole(file, self.html.encode(errors="replace"))
 
 
-def page_of(panels: Sequence[Panel], title: str, style: str, height: int, say: Strings) -> Page:
+def page_of(
+    content: Content, notes: Sequence[str], title: str, style: str, height: int, say: Strings
+) -> Page:
     """`style` is the classes of its body."""
-    packed = pack({**setting(say), "above": [], "panels": panels})
+    packed = pack({"body": {"reworded": say.reworded, "content": content}, "notes": notes})
     # The high bytes of weights are mostly zero, and the low ones noise.
     zipper = zlib.compressobj(1, wbits=_GZIP)
     numbers = zipper.compress(packed[::2]) + zipper.compress(packed[1::2]) + zipper.flush()
     styles = ["hosts/notebook/notebook.css"]
-    if any(map(_has_formulas, panels)):  # the font is larger than all the rest
+    if _has_formulas(content):  # the font is larger than all the rest
         styles.append("fonts/math.css")
     text = self_contained(
         title,
         say.language,
         entry="hosts/notebook/main.js",
         styles=tuple(styles),
-        blocks={"numbers": numbers},
+        blocks={"numbers": numbers, "setting": _setting(say.language)},
         body_class=style,
     )
     return Page(title, text, say("notebook.untrusted"), height)
 
 
-def _has_formulas(panel: Panel) -> bool:
-    if isinstance(panel, Group):
-        return any(map(_has_formulas, panel.children))
-    return isinstance(panel, Formula | Drawn)
+def _has_formulas(content: Content) -> bool:
+    if drawing := content.get("drawing"):
+        return bool(drawing["formulas"])
+    return bool(content["picture"]["page"] != "attention")
+
+
+@cache
+def _setting(language: str) -> bytes:
+    return zlib.compress(pack(setting(language)), wbits=_GZIP)

@@ -68,7 +68,8 @@ def _checked(parameters: Mapping[str, Any]) -> dict[str, Any]:
             )
     pages = [page for page, field in PICTURE_FIELDS.items() if field in asked]
     asked = ({"page": pages[0]} if pages else {}) | asked
-    for name in View().changed(asked)[1] + ["page"] * (asked.get("page") == "lecture"):
+    unusable = ["page"] if asked.get("page") == "lecture" else View().changed(asked)[1]
+    for name in unusable:
         raise InputError(f"{name}={asked[name]!r} cannot be used; {_choices(name)}")
     return View().changed(asked)[0].model_dump(include={*asked})
 
@@ -117,14 +118,15 @@ class _NoModel:
 
 def _of_weights(trace: Trace, view: View, asked: Mapping[str, Any], say: Strings) -> Scene:
     beyond = [name for name in asked if name in _NEED_THE_MODEL]
-    beyond += ["page"] * (view.page not in ("attention", "heads"))
-    beyond += ["measure"] * (view.measure == "norm" and not trace.has_vectors)
+    if view.page not in ("attention", "heads"):
+        beyond.append("page")
+    if view.measure == "norm" and not trace.has_vectors:
+        beyond.append("measure")
     if beyond:
         raise InputError(_ONLY_WEIGHTS.format(what=f"{beyond[0]}={asked[beyond[0]]!r}"))
     runner: Runner = _NoModel()
-    return Scene(
-        view, Request(trace.model, ""), trace, runner, say.glossing(view.glosses, view.romanize)
-    )
+    say = say.glossing(view.glosses, view.romanize)
+    return Scene(view, runner, say, Request(trace.model, ""), trace)
 
 
 def _check_fit(scene: Scene, asked: Mapping[str, Any]) -> None:
@@ -144,6 +146,9 @@ def _check_fit(scene: Scene, asked: Mapping[str, Any]) -> None:
     if scene.view.measure == "rollout" and (kind == "cross" or kind != trace.kinds[0]):
         raise InputError(f"measure='rollout' follows the stack that reads the input, not {kind}")
     shown, field = picture_for(scene.view, trace), PICTURE_FIELDS.get(scene.view.page, "")
-    if shown.page != scene.view.page or asked.get(field, shown.name) != shown.name:
+    if shown.page != scene.view.page or asked.get(field, shown.name) not in (
+        shown.name,
+        *shown.other_names,
+    ):
         names = ", ".join(each.name for each in pictures_of(trace, scene.view.page)) or "none"
         raise InputError(f"{trace.model} has no such picture; for this page it has {names}")

@@ -1,21 +1,19 @@
-"""Two runs side by side, which is how every experiment is shown."""
+"""The two runs of an experiment: `Comparison` in web/pictures/experiments.js, which draws them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from headscope.model.config import Kind
-from headscope.model.tokens.tokenizer import detokenize
 from headscope.model.trace import Trace
-from headscope.viz.figures.comparison import attention_figure
-from headscope.viz.figures.decoding import probability_text
-from headscope.viz.pages.controls import Drawing, head_menu, kind_menu, layer_menu
+from headscope.viz.pages.packed import Packed, with_arrays
 from headscope.viz.pages.scene import Scene
-from headscope.viz.panels import Button, Chart, Group, Panel, Text
+from headscope.viz.panels import Panel
 from headscope.viz.text.examples import presets
-from headscope.viz.text.labels import answer_of, shorten, visible
+from headscope.viz.text.labels import answer_of
 from headscope.viz.view import INTERVENTIONS, SAMPLING, defaults
 
-_UNDONE = defaults(*INTERVENTIONS)
 # A chosen or sampled token changes the sentence and not the model, so both runs have it.
 _UNCHANGED = defaults(*{*INTERVENTIONS} - {"prefix", *SAMPLING})
 
@@ -28,53 +26,45 @@ class Outcome:
     finding: str | None = None  # None: the experiment's own line in the strings
     pair: tuple[Scene, Scene] | None = None  # each is then headed by its sentence
     fixed: bool = False  # the changed model reads the original's translation, not its own
-    kind: Kind | None = None  # the only one that shows the effect
     same: str = "same"  # the heading while there is nothing to compare
     notes: Sequence[str] = ()
-    left: Sequence[Panel] = ()
     right: Sequence[Panel] = ()
 
 
-def compare(experiment: Callable[[Scene], Outcome], scene: Scene) -> Drawing:
-    view, say, outcome = scene.view, scene.say, experiment(scene)
+def comparison(scene: Scene, outcome: Outcome | None, kind: Kind | None) -> Packed:
+    """`kind` is the only one that shows the effect. With no `outcome`, the browser has its own."""
     plain = scene.after(_UNCHANGED)
-    before, after = outcome.pair or (plain, scene)
+    before, after = outcome.pair if outcome and outcome.pair else (plain, scene)
     is_same = before.request == after.request
-    if outcome.fixed and not is_same and not plain.trace.target_given:
+    reads_original = bool(outcome and outcome.fixed and not is_same)
+    if reads_original and not plain.trace.target_given:
         after = _reading(after, plain.trace)
+
     # The unchanged run decides the head, so that it stays put while switches move.
-    place = plain.after({"kind": outcome.kind or view.kind}).place
+    deciding = plain.after({"kind": kind or scene.view.kind})
+    view = deciding.view
+    best = {} if view.layer and view.head != "best" else deciding.opening_heads([view.kind])
 
-    def column(run: Scene, heading: str) -> Group:
-        own = replace(place, trace=run.trace)
-        figure = attention_figure(own, 8 if outcome.left or outcome.right else 10)
-        if is_same and heading == "changed":
-            label = say(f"experiments.{outcome.same}")
-        elif outcome.pair:
-            label = _sentence(run)
-        else:
-            label = say(f"experiments.{'discarded' if own.is_off else heading}")
-        title = f"{run.title(own)} · {label}" if outcome.pair else run.title(own)
-        is_fixed = _is_fixed(run) or (outcome.fixed and run is not before and not is_same)
-        label += f" ({say('experiments.first_choices')})" * is_fixed
-        words = Text("heading", shorten(_output(run, is_fixed), 160))
-        return Group("column", [Text("label", label), words, Chart(figure, title)])
+    def packed(run: Scene, is_fixed: bool = False) -> Packed:
+        trace = with_arrays(run, {view.kind: ["weights"]}, deciding.layer) | {"best": best}
+        if is_fixed or run.trace.target_given or run.trace.interventions.no_mask:
+            choices = tuple(each.candidates[0][0] for each in run.trace.answer)
+            trace["first_choices"] = answer_of(run.trace, run.say, choices)
+        if run.trace.interventions.no_mask:
+            trace["future_share"] = np.triu(run.trace.weights("decoder"), k=1).sum(-1).mean()
+        return trace
 
-    about = say(f"experiments.about_{view.experiment}")
-    sentences = [about if is_same or outcome.finding is None else outcome.finding]
-    if not is_same and _typed(before) == _typed(after):
-        sentences.insert(0, _probabilities(plain, after))
-    bar = [*outcome.switches, *([] if outcome.kind else [kind_menu(place)])]
-    bar += [layer_menu(place), head_menu(place, with_mean=True)]
-    if (
-        not view.step
-        and "cross" in scene.trace.kinds
-        and (preset := presets().get(view.experiment))
-    ):
-        bar.append(Button(say("experiments.preset"), _UNDONE | preset))
-    columns = [*outcome.left, column(before, "original"), column(after, "changed"), *outcome.right]
-    notes = [Text("note", note) for note in outcome.notes]
-    return Drawing(Group("columns", columns), " ".join(sentences).strip(), bar, above=notes)
+    compared: Packed = {
+        "before": None if before.request == scene.request else packed(before),
+        "after": None if after is scene and not reads_original else packed(after, reads_original),
+        "is_same": is_same,
+        "preset": presets().get(view.experiment) if "cross" in scene.trace.kinds else None,
+    }
+    if outcome:
+        compared["outcome"] = vars(outcome) | {"pair": outcome.pair is not None, "kind": kind}
+    if not is_same and _typed(before) == _typed(after) and plain.trace.predictions:
+        compared["log_probabilities"] = _log_probabilities(plain, after)
+    return {"trace": packed(scene), "comparison": compared}
 
 
 def _reading(scene: Scene, original: Trace) -> Scene:
@@ -92,31 +82,10 @@ def _typed(run: Scene) -> tuple[str, str]:
     return run.request.text, "" if run.trace.decoder else run.request.target
 
 
-def _is_fixed(run: Scene) -> bool:
-    return run.trace.target_given or run.trace.interventions.no_mask
-
-
-def _output(run: Scene, is_fixed: bool) -> str:
-    """On a fixed target, what the model has to say is each position's first choice."""
-    choices = tuple(prediction.candidates[0][0] for prediction in run.trace.answer)
-    return answer_of(run.trace, run.say, choices if is_fixed else ())
-
-
-def _sentence(run: Scene) -> str:
-    """With its changes, or the first of a pair would pass for the unchanged model."""
-    sentence = shorten(visible(detokenize(run.trace.typed)), 80)
-    return f"{sentence} ({run.changes})" if run.changes else sentence
-
-
-def _probabilities(plain: Scene, after: Scene) -> str:
-    trace, say = plain.trace, plain.say
-    if not trace.predictions:
-        return ""
+def _log_probabilities(plain: Scene, after: Scene) -> list[float]:
+    """Of the unchanged run's answer, in both models. Empty if a token of it is ruled out."""
+    trace = plain.trace
     if any(prediction.is_ruled_out for prediction in trace.predictions):
-        return say("experiments.impossible")
+        return []
     changed = after.runner.log_probability(after.request, after.trace, trace.answer_tokens)
-    first, second = map(probability_text, (trace.log_probability, changed))
-    if first == second and "×" in first:  # a long answer's one digit would hide any small change
-        first, second = (probability_text(each, 2) for each in (trace.log_probability, changed))
-    whose = "own_probability" if trace.target_given or plain.view.prefix else "probability"
-    return say(f"experiments.{whose}", before=first, after=second)
+    return [trace.log_probability, max(changed, -1e9)]  # JSON has no infinity

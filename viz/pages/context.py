@@ -85,6 +85,7 @@ def same_word(scene: Scene) -> Drawing:
         say(f"context.{caption}", layers=len(vectors) - 2, **facts),
         controls,
         above=[Text("note", " ".join(notes))] if notes else [],
+        hint=say("context.hint_alone") if caption == "caption_alone" else "",
     )
 
 

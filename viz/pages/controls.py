@@ -16,6 +16,7 @@ class Drawing:
     controls: Sequence[Panel] = ()
     formulas: Sequence[str] = ()  # LaTeX
     above: Sequence[Panel] = ()  # between those and the picture
+    hint: str = ""  # what to click or type; it ends the caption wherever that would work
 
 
 def formulas(*latex: str) -> Group:
@@ -24,11 +25,13 @@ def formulas(*latex: str) -> Group:
 
 def sides(scene: Scene) -> list[Panel]:
     """The choice of source or target, for a model that has both."""
+    if "cross" not in scene.trace.kinds:
+        return []
     buttons = [
         Button(scene.say(f"side.{side}"), {"side": side}, scene.view.side == side)
         for side in ("source", "target")
     ]
-    return [Group("choice", buttons, scene.say("side.label"))] * ("cross" in scene.trace.kinds)
+    return [Group("choice", buttons, scene.say("side.label"))]
 
 
 def kind_menu(place: Place) -> Menu:

@@ -86,13 +86,17 @@ def training(scene: Scene) -> Drawing:
     whose = "training" if trace.target_given else "chosen_target" if view.prefix else "own_target"
     losses = [-each.log_probability for each in trace.predictions if not each.is_ruled_out]
     loss = "mean_loss" if len(losses) == len(trace.predictions) else "infinite_loss"
-    given = r"y_1, \dots, y_{t-1}" + ", x" * bool(trace.source)
+    given = r"y_1, \dots, y_{t-1}"
+    if trace.source:
+        given += ", x"
+    may_compare = whose == "own_target" and trace.source and not view.no_mask
     caption = say(f"decoding.caption_{'unmasked' if view.no_mask else whose}")
     return Drawing(
         Chart(figures.training_figure(place), scene.title(place)),
         f"{caption} {say(f'decoding.{loss}', mean=fmean(losses or [0]))}",
         [layer_menu(place), head_menu(place, with_mean=True), *entry],
         [rf"\mathrm{{loss}}_t = -\ln P(y_t \mid {given})"],
+        hint=say("decoding.hint_own_target") if may_compare else "",
     )
 
 

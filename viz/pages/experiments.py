@@ -1,54 +1,22 @@
-"""Every experiment: its switches, and what it found. comparing.py draws them all."""
+"""Every experiment: its switches, and what it found."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from headscope.model.analysis.flow import cosines
+from headscope.model.config import Kind
 from headscope.model.errors import InputError
-from headscope.model.interventions import heads_of, shuffled_order
+from headscope.model.interventions import shuffled_order
 from headscope.model.trace import Trace
 from headscope.viz.figures.comparison import saturation_figure
 from headscope.viz.pages import equations
-from headscope.viz.pages.comparing import Outcome, compare
-from headscope.viz.pages.controls import Drawing, formulas
-from headscope.viz.pages.scene import Scene, head_name
-from headscope.viz.panels import Button, Chart, Entry, Group, Panel, Text
+from headscope.viz.pages.comparing import Outcome, comparison
+from headscope.viz.pages.controls import formulas
+from headscope.viz.pages.packed import Packed
+from headscope.viz.pages.scene import Scene
+from headscope.viz.panels import Button, Chart, Entry, Group, Panel
 from headscope.viz.text.notes import notes_on
-
-
-def _heads(scene: Scene) -> Outcome:
-    say, config, off = scene.say, scene.trace.config, scene.trace.interventions.heads_off
-    kind, switches = scene.view.kind, []
-    finding = None if len(off) == 1 else ""
-    if "cross" in scene.trace.kinds:
-        deafen = {"off": {"toggle": "cross"}}
-        switches.append(Button(say("switch.all_cross"), deafen, "cross" in scene.view.off))
-        finding = say("experiments.deaf") if off >= {*heads_of(config, "cross")} else finding
-    cells: list[Panel] = []
-    shape = config.stacks[kind].layers, config.stacks[kind].heads
-    for head in heads_of(config, kind):
-        _, layer, number = head
-        if not number:
-            cells.append(Text("label", say("experiments.layer_short", layer=layer + 1)))
-        hint = say("experiments.switch_off", layer=layer + 1, head=number + 1)
-        changes = {"off": {"toggle": head_name(head), "among": shape}}
-        cells.append(Button(f"{number + 1}", changes, head in off, hint))
-    grid: list[Panel] = [
-        Text("label", say("experiments.click_heads")),
-        Group("grid", cells, columns=shape[1] + 1),
-    ]
-    return Outcome(switches, finding, left=[Group("aside", grid)])
-
-
-def _positions(scene: Scene) -> Outcome:
-    sides = [kind for kind in scene.trace.kinds if kind != "cross"]
-    view, finding = scene.view, None
-    if not view.no_encoder_positions:
-        finding = scene.say("experiments.about_decoder_positions") * view.no_decoder_positions
-    return Outcome([_switch(scene, f"no_{side}_positions") for side in sides], finding)
 
 
 def _order(scene: Scene) -> Outcome:
@@ -65,12 +33,6 @@ def _order(scene: Scene) -> Outcome:
     return Outcome([switch, again], finding, (typed, scene), same="unshuffled")
 
 
-def _mask(scene: Scene) -> Outcome:
-    future = np.triu(scene.trace.weights("decoder"), k=1).sum(-1).mean()
-    finding = scene.say("experiments.future", share=future) if scene.view.no_mask else None
-    return Outcome([_switch(scene, "no_mask")], finding, kind="decoder")
-
-
 def _scaling(scene: Scene) -> Outcome:
     from headscope.model.sandbox import saturation  # it needs torch
 
@@ -80,16 +42,17 @@ def _scaling(scene: Scene) -> Outcome:
         formulas(equations.attention_of(record)),
         Chart(figure, say("experiments.simulated")),
     ]
-    finding = say("experiments.about_added_scaling") if scene.scaling == "add_scaling" else None
+    is_added = scene.scaling == "add_scaling" and scene.view.other_scaling
+    finding = say("experiments.about_added_scaling") if is_added else None
     flip = _switch(scene, "other_scaling", scene.scaling)
     return Outcome([flip], finding, right=[Group("aside", aside)])
 
 
 def _untrained(scene: Scene) -> Outcome:
-    return Outcome(
-        [Button(scene.say("switch.untrained"), {"untrained": {"add": 1}})],
-        fixed=bool(scene.trace.decoder),
-    )
+    draw = Button(scene.say("switch.untrained"), {"untrained": {"add": 1}})
+    if scene.view.untrained is None:
+        return Outcome([draw], scene.say("experiments.still_trained"))
+    return Outcome([draw], fixed=bool(scene.trace.decoder))
 
 
 def _two_sentences(scene: Scene) -> Outcome:
@@ -116,27 +79,30 @@ def _switch(scene: Scene, name: str, label: str = "") -> Button:
 @dataclass(frozen=True)
 class Experiment:
     name: str
-    run: Callable[[Scene], Outcome]
+    # None: it is in web/pictures/switches.js, so that a live page can run it too.
+    run: Callable[[Scene], Outcome] | None = None
     starts: dict[str, Any] = field(default_factory=dict)  # the changes that opening it makes
     needs: str = ""  # a kind of attention
     lacks: str = ""
+    kind: Kind | None = None  # the only one that shows its effect
 
     def applies(self, trace: Trace) -> bool:
         kinds = trace.kinds
         return trace.has_vectors and self.needs in ("", *kinds) and self.lacks not in kinds
 
-    def draw(self, scene: Scene) -> Drawing:
-        return compare(self.run, scene)
+    def compute(self, scene: Scene) -> Packed:
+        return comparison(scene, self.run(scene) if self.run else None, self.kind)
 
 
 _SHUFFLED = {"no_encoder_positions": True, "shuffle": 1, "kind": "encoder"}
+_UNMASKED = {"no_mask": True, "kind": "decoder"}
 EXPERIMENTS = [
-    Experiment("heads", _heads),
-    Experiment("positions", _positions, {"no_encoder_positions": True}, needs="encoder"),
-    Experiment("positions", _positions, {"no_decoder_positions": True}, lacks="encoder"),
+    Experiment("heads"),
+    Experiment("positions", starts={"no_encoder_positions": True}, needs="encoder"),
+    Experiment("positions", starts={"no_decoder_positions": True}, lacks="encoder"),
     Experiment("order", _order, _SHUFFLED, needs="encoder"),
     Experiment("order", _order, {"shuffle": 1}, lacks="encoder"),
-    Experiment("mask", _mask, {"no_mask": True, "kind": "decoder"}, needs="decoder"),
+    Experiment("mask", starts=_UNMASKED, needs="decoder", kind="decoder"),
     Experiment("scaling", _scaling, {"other_scaling": True}),
     Experiment("untrained", _untrained, {"untrained": 1}),
     Experiment("compare", _two_sentences),

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from headscope.model.analysis.roles import ROLES, entropies, role_shares
+from headscope.model.analysis.words import merge_weights, word_spans
 from headscope.model.config import Kind
 from headscope.model.interventions import Head
 from headscope.model.trace import Floats
-from headscope.viz.figures.explorer import grid_of
 from headscope.viz.figures.place import Place
 from headscope.viz.figures.writing import number
 from headscope.viz.pages.controls import Drawing, kind_menu
@@ -70,7 +70,9 @@ def table(scene: Scene) -> Drawing:
         next(n for n in ("link", "importance", "previous", "head") if n in names)
     )
     caption = _caption(scene, link, has_importance)
-    return Drawing(Table(columns, rows, opens, sorted_by, asks), caption, controls)
+    return Drawing(
+        Table(columns, rows, opens, sorted_by, asks), caption, controls, hint=say("heads.hint")
+    )
 
 
 def _waits_for_a_click(scene: Scene) -> bool:
@@ -114,10 +116,15 @@ def _cell(name: str, value: float | None) -> Cell:
 def _link(scene: Scene) -> _Link:
     """Which heads link this word to that one?"""
     view, trace, say = scene.view, scene.trace, scene.say
-    grid, weights = grid_of(trace, view.kind, trace.weights(view.kind), True, say)
+    record = trace.attention(view.kind)[0]
+    # An encoder-decoder row goes by the word predicted, which is the one that it aligns.
+    predicted = trace.predicted_tokens if view.kind == "cross" else ()
+    tokens = {"query": predicted or record.query_tokens, "key": record.key_tokens}
+    spans = {name: word_spans(each) for name, each in tokens.items()}
+    weights = merge_weights(trace.weights(view.kind), spans["query"], spans["key"])
     sides = {
-        "query": (grid["predicted" if view.kind == "cross" else "queries"], grid["queryStarts"]),
-        "key": (grid["keys"], grid["keyStarts"]),
+        name: (labels(tokens[name], say, spans[name]), [span.start for span in spans[name]])
+        for name in tokens
     }
     held: Changes = view.model_dump(include={*sides})
     at = {n: bisect(sides[n][1], token) - 1 for n, token in held.items() if token is not None}
@@ -136,7 +143,8 @@ def _link(scene: Scene) -> _Link:
     if len(at) < len(sides):
         return _Link(controls)
     facts = {name: shorten(sides[name][0][n].text, 24) for name, n in at.items()}
-    if at["key"] >= grid["visibleKeys"][at["query"]]:
+    row, column = spans["query"][at["query"]], spans["key"][at["key"]]
+    if record.mask is not None and record.mask[row[-1], column.start]:
         return _Link(controls, caption=say("heads.caption_masked", **facts))
     linked = weights[..., at["query"], at["key"]]
     layer, head = divmod(int(linked.argmax()), linked.shape[1])

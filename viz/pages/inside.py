@@ -1,10 +1,13 @@
 """The pictures that follow one token through one layer."""
 
+from dataclasses import replace
+
 from headscope.model.analysis.flow import drift
 from headscope.model.config import side_of
 from headscope.viz.figures import arithmetic, layer
 from headscope.viz.figures.place import Place
 from headscope.viz.pages import equations
+from headscope.viz.pages.context import same_word
 from headscope.viz.pages.controls import Drawing, head_menu, kind_menu, layer_menu, token_menu
 from headscope.viz.pages.scene import Scene
 from headscope.viz.panels import Button, Chart, Menu, Panel
@@ -57,7 +60,19 @@ def feed_forward(scene: Scene) -> Drawing:
     )
 
 
-def layer_by_layer(scene: Scene) -> Drawing:
+def through_the_layers(scene: Scene) -> Drawing:
+    """A token's vector, compared with the same word in other sentences or with its own input."""
+    say, part = scene.say, scene.view.part
+    drawing = _drift(scene) if part == "drift" else same_word(scene)
+    choices = [
+        Button(say(f"context.against_{name}"), {"part": name}, name == part)
+        for name in ("context", "drift")
+    ]
+    choice = Menu(say("context.against"), choices)
+    return replace(drawing, controls=[choice, *drawing.controls])
+
+
+def _drift(scene: Scene) -> Drawing:
     place = scene.place
     last, (stacks, _, tokens) = drift(place.stack)[:, -1], _layer_menus(place)
     facts = {"own": last[place.query], "mean": last.mean(), "layers": len(place.stack.layers)}

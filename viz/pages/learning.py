@@ -6,12 +6,8 @@ import numpy as np
 
 from headscope.model.toy.language import ENGLISH, LENGTHS, LONG, SHORT, Pair, unseen
 from headscope.model.trace import Floats
-from headscope.viz.figures import palette
-from headscope.viz.pages.controls import Drawing
-from headscope.viz.pages.scene import Scene
-from headscope.viz.panels import Drawn
+from headscope.viz.pages.scene import BareScene
 from headscope.viz.text import Strings
-from headscope.viz.view import rules
 
 if TYPE_CHECKING:
     from headscope.model.toy.runs import ToyTraining
@@ -19,16 +15,15 @@ if TYPE_CHECKING:
 SECOND_RUNS = ("mask", "positions", "recurrent")
 
 
-def draw(scene: Scene) -> Drawing:
-    view, say = scene.view, scene.say
-    training = _padding() if view.learning == "padding" else _training(scene)
-    text = {section: say.table[section] for section in ("learning", "explorer", "token")}
-    return Drawing(Drawn("learning", view.model_dump(), training, text, rules(), palette.EVERY))
+def toy(scene: BareScene) -> dict[str, object]:
+    return {"toy": _padding() if scene.view.learning == "padding" else _training(scene)}
 
 
-def _training(scene: Scene) -> dict[str, object]:
+def _training(scene: BareScene) -> dict[str, object]:
     say, name = scene.say, scene.view.learning
-    runs = scene.runner.trained(["plain", *[name] * (name in SECOND_RUNS)], scene.progress)
+    runs = scene.runner.trained(
+        ["plain", name] if name in SECOND_RUNS else ["plain"], scene.progress
+    )
     pair = LONG if name == "recurrent" else SHORT
     return {
         "sentence": " ".join(pair.source).replace(" -", ""),

@@ -14,7 +14,6 @@ from headscope.viz.panels import (
     Image,
     ImageUpload,
     Panel,
-    Presenter,
     Text,
     Thumbnail,
     Words,
@@ -65,27 +64,20 @@ def list_panels(
     return [Group("controls", bar), Group("list", rows), Text("caption", say(f"lecture.{about}"))]
 
 
-def gives_away(view: View, lecture: Lecture) -> bool:
-    """Whether the caption, an experiment's finding, would give the step's answer away."""
-    if not view.step or view.page != "experiments":
-        return False
-    step = lecture.steps[view.step - 1]
-    return bool(step.answer) or step.withheld
-
-
-def around_step(view: View, lecture: Lecture, say: Strings) -> tuple[list[Panel], list[Panel]]:
-    """The step's words, for above the page, and the presenter's bar, for beneath it."""
+def presented(view: View, lecture: Lecture, say: Strings) -> dict[str, object]:
+    """The View's step: `Step` in web/page/step.js, which lays it out around the picture."""
     assert view.step
     step = lecture.steps[view.step - 1]
-    words: list[Panel] = [Text("title", step.title)]
-    words += _words(step, say) if step.view or step.image else []
-    picture = ("page", PICTURE_FIELDS.get(view.page, "page"))
-    has_left = any(getattr(view, name) != getattr(step.view or view, name) for name in picture)
-    if has_left:  # a click on a cell, the map or a row has led away
-        words.insert(1 + bool(step.formula), Button(say("lecture.back"), {"step": view.step}))
-    route = [(number, "★ " * each.core + each.title) for number, each in lecture.route(view)]
-    staging = () if has_left else (step.controls, step.reveal)
-    return [Group("slide", words)], [Presenter(view.step, route, view.text, view.carried, *staging)]
+    route = [(n, f"★ {each.title}" if each.core else each.title) for n, each in lecture.route(view)]
+    return {
+        "title": step.title,
+        "words": _words(step, say) if step.view or step.image else [],
+        "own_view": step.view and step.view.model_dump(include={"page", *PICTURE_FIELDS.values()}),
+        "route": route,
+        "controls": step.controls,
+        "reveal": step.reveal,
+        "has_answer": bool(step.answer) or step.withheld,
+    }
 
 
 def in_place_of_a_picture(step: Step, image_address: str, say: Strings) -> list[Panel]:
@@ -110,14 +102,16 @@ def _marked(step: Step, text: str) -> Words:
 
 def _row(number: int, step: Step, say: Strings) -> Group:
     hint = say("lecture.present_from", step=number)
-    opener = Button(f"{number}{' ★' * step.core}", {"step": number, "core": False}, hint=hint)
+    opener = Button(
+        f"{number}{' ★' if step.core else ''}", {"step": number, "core": False}, hint=hint
+    )
     words = [Text("heading", step.title), Text("prose", _marked(step, step.note))]
     return Group("row", [opener, *words])
 
 
 def _thumbnail(number: int, step: Step, say: Strings) -> Thumbnail:
     opens, hint = {"step": number, "core": False}, say("lecture.present_from", step=number)
-    star = "★ " * step.core
+    star = "★ " if step.core else ""
     if not step.view:
         return Thumbnail(star, opens, hint, children=in_place_of_a_picture(step, "", say))
     address = f"?{urlencode(step.view.to_query(), errors='replace')}"

@@ -1,9 +1,10 @@
 """A model's tokens, and what later models keep of the paper's. Figure 1 is in web/pictures."""
 
+from dataclasses import asdict
+
 from headscope.model.config import Side
 from headscope.viz.figures.board import FEW_ROWS
 from headscope.viz.figures.comparison import attention_figure
-from headscope.viz.figures.explorer import map_drawing
 from headscope.viz.figures.meaning import embeddings_figure
 from headscope.viz.figures.place import Place
 from headscope.viz.pages.changes import since_the_paper
@@ -16,7 +17,8 @@ from headscope.viz.panels import Chart, Group, Map, Panel, Text
 def changes(scene: Scene) -> Drawing:
     trace, say = scene.trace, scene.say
     caption = say("overview.caption_map", model=trace.model, config=trace.config)
-    return Drawing(_beside_the_map(scene, since_the_paper(trace.config, say)), caption)
+    picture = _beside_the_map(scene, since_the_paper(trace.config, say))
+    return Drawing(picture, caption, hint=say("overview.hint_map"))
 
 
 def tokens(scene: Scene) -> Drawing:
@@ -38,5 +40,5 @@ def one_stack(kept: Side, scene: Scene) -> Drawing:
 
 
 def _beside_the_map(scene: Scene, panels: list[Panel], dimmed: tuple[str, ...] = ()) -> Group:
-    drawing = Map(map_drawing(scene.trace, scene.say, dimmed))
+    drawing = Map(asdict(scene.trace.config), scene.trace.kinds, dimmed)
     return Group("columns", [Group("column", [drawing]), Group("column", panels)])

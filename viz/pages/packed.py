@@ -1,6 +1,9 @@
-"""A Trace for the pictures that the browser draws: `PackedTrace` in web/base/packed.js."""
+"""A Trace for the browser: `PackedTrace` in web/base/packed.js.
 
-from collections.abc import Collection, Iterable
+A picture is sent only the parts that it reads.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -11,71 +14,130 @@ from headscope.model.analysis.words import word_spans
 from headscope.model.config import Kind
 from headscope.model.tokens.tokenizer import Tokens, detokenize
 from headscope.model.trace import AttentionTrace, Floats, LayerTrace, Trace
-from headscope.viz.figures import palette
-from headscope.viz.figures.explorer import second_part
 from headscope.viz.pages import equations
-from headscope.viz.pages.controls import Drawing
 from headscope.viz.pages.scene import Scene, head_name
-from headscope.viz.panels import Drawn
 from headscope.viz.text import Strings
-from headscope.viz.text.labels import answer_of, labels, rival_labels, visible
+from headscope.viz.text.labels import Label, answer_of, labels, rival_labels, visible
 from headscope.viz.text.notes import notes_on
-from headscope.viz.view import rules
 
-_CELL = ("weights", "queries", "keys", "values", "bias", "output")
+_VECTORS = ("weights", "queries", "keys", "values", "bias", "output")
 _ALL_LAYERS_UP_TO = 300_000  # bytes; beyond them, another layer is asked of the server
 _FEWEST_POSITIONS = 64
-_SECTIONS = "explorer kind map side inside inside_tabs stage_name decoding positions figure".split()
 _CORNER = np.s_[:12, :24]  # as in journey.js
 
-Arrays = dict[Kind, Collection[str]]
+Packed = dict[str, Any]
+Arrays = Mapping[Kind, Collection[str]]  # names of an AttentionTrace's fields
 
 
-def drawn(name: str, scene: Scene) -> Drawing:
-    """With only what that picture reads."""
-    view, arrays = scene.view, Arrays()
-    if name == "cell":
-        arrays = {view.kind: _CELL}
-    elif name == "steps":
-        scene = scene.after({"no_mask": False})  # while writing, there is no future to see
-        scene = scene.after({"kind": "cross"}) if view.kind == "encoder" else scene
-        cache = () if scene.trace.encoder else ("keys", "values")
-        arrays = {kind: ("weights", *cache) for kind in scene.trace.kinds if kind != "encoder"}
-    is_small = bytes_of(scene.trace, arrays) <= _ALL_LAYERS_UP_TO
-    layer, has_candidates = None if is_small else scene.layer, name in ("steps", "map")
-    run = _run(scene, arrays, layer, [scene.say.language], has_candidates)
-    run |= _flow(scene.trace) if name == "map" else {}
-    run |= {"best": scene.best_heads([scene.view.kind] if arrays else [])}
-    run |= _inputs(scene.trace) if view.page == "positions" else {}
-    text = {section: scene.say.table[section] for section in _SECTIONS}
-    return Drawing(Drawn(name, view.model_dump(), run, text, rules(), palette.EVERY))
+def summary(scene: Scene) -> Packed:
+    """What the lines above any picture need: the sentence, the answer and the notes."""
+    trace, sampling = scene.trace, scene.request.sampling
+    return {
+        "model": trace.model,
+        "config": asdict(trace.config),
+        "typed": visible(detokenize(trace.typed)),
+        "translation": answer_of(trace, scene.say) if trace.predictions else None,
+        "target_given": trace.target_given,
+        "sampling": sampling and asdict(sampling),
+        "forced": len(scene.request.forced),
+        "off": [*map(head_name, trace.interventions.heads_off)],
+        "attention": {kind: [None] * len(trace.attention(kind)) for kind in trace.kinds},
+        "best": {},
+        "wording": {scene.say.language: _notes(scene)},
+    }
 
 
-def whole_run(scene: Scene, languages: Iterable[str]) -> dict[str, Any]:
+def labelled(scene: Scene) -> Packed:
+    """The summary, with a label for every token and word."""
+    packed, trace = summary(scene), scene.trace
+    packed["wording"][scene.say.language]["names"] = _all_names(scene)
+    return packed | {"prompt_length": trace.prompt_length, "second_part": _second_part(trace)}
+
+
+def with_arrays(scene: Scene, arrays: Arrays, layer: int | None = None) -> Packed:
+    """With those arrays of every layer; or, if they are large, of the one that is open."""
+    trace, packed = scene.trace, labelled(scene)
+    if bytes_of(trace, arrays) <= _ALL_LAYERS_UP_TO:
+        layer = None
+    elif layer is None:
+        layer = scene.layer
+    for kind, names in arrays.items():
+        packed["attention"][kind] = [
+            packed_record(record, names) if layer in (None, at) else None
+            for at, record in enumerate(trace.attention(kind))
+        ]
+    return packed
+
+
+def vectors(scene: Scene) -> Packed:
+    """The queries, keys, values and weights of the open kind of attention."""
+    packed = with_arrays(scene, {scene.view.kind: _VECTORS})
+    return {"trace": packed | _opening(scene) | _formulas(scene.trace)}
+
+
+def no_vectors(scene: Scene) -> Packed:
+    return {"trace": labelled(scene) | _formulas(scene.trace)}
+
+
+def positions(scene: Scene) -> Packed:
+    return {"trace": labelled(scene) | _formulas(scene.trace) | _inputs(scene.trace)}
+
+
+def blocks(scene: Scene) -> Packed:
+    """A corner of what leaves each block of figure 1."""
+    return {"trace": _predicting(scene, labelled(scene)) | _flow(scene.trace)}
+
+
+def writing(scene: Scene) -> Packed:
+    """The decoder's weights, and the candidates at each step."""
+    scene = scene.after({"no_mask": False})  # while writing, there is no future to see
+    if scene.view.kind == "encoder":
+        scene = scene.after({"kind": "cross"})
+    cache = () if scene.trace.encoder else ("keys", "values")
+    arrays: Arrays = {x: ("weights", *cache) for x in scene.trace.kinds if x != "encoder"}
+    return {"trace": _predicting(scene, with_arrays(scene, arrays)) | _opening(scene)}
+
+
+def whole(scene: Scene, languages: Iterable[str]) -> Packed:
     """For an exported page, which draws any of the browser's pictures from it."""
     trace = scene.trace
-    run = _run(scene, dict.fromkeys(trace.kinds, (*_CELL, "lengths")), None, languages, True)
-    return run | {"best": scene.best_heads(trace.kinds)} | _inputs(trace) | _flow(trace)
+    packed = _predicting(scene, labelled(scene)) | _inputs(trace) | _flow(trace)
+    packed["best"] = scene.opening_heads(trace.kinds)
+    for kind in trace.kinds:
+        names = (*_VECTORS, "lengths")
+        packed["attention"][kind] = [packed_record(x, names) for x in trace.attention(kind)]
+    for language in languages:
+        other = scene.in_language(language)
+        words = {"names": _all_names(other), "candidates": _candidates(other)}
+        packed["wording"][language] = _notes(other) | words
+    return packed
 
 
 def bytes_of(trace: Trace, arrays: Arrays | None = None) -> int:
-    """Of those arrays in every layer; by default, of a whole Run's."""
-    wanted = dict.fromkeys(trace.kinds, _CELL) if arrays is None else arrays
+    """Of those arrays in every layer; by default, of all that `whole` packs."""
+    wanted = dict.fromkeys(trace.kinds, _VECTORS) if arrays is None else arrays
     records = ((each, names) for kind, names in wanted.items() for each in trace.attention(kind))
     return sum(4 * np.size(getattr(each, name)) for each, names in records for name in names)
 
 
-def _run(
-    scene: Scene, arrays: Arrays, layer: int | None, languages: Iterable[str], has_candidates: bool
-) -> dict[str, Any]:
-    trace, sampling = scene.trace, scene.request.sampling
-    attention = {
-        kind: [
-            _record(each, arrays[kind]) if kind in arrays and layer in (None, at) else None
-            for at, each in enumerate(trace.attention(kind))
-        ]
-        for kind in trace.kinds
-    }
+def packed_record(record: AttentionTrace, names: Collection[str]) -> dict[str, object]:
+    arrays = {n: value_lengths(record) if n == "lengths" else getattr(record, n) for n in names}
+    known = {"scaled": record.scaled, "mask": record.mask is not None}
+    return {**{name: _floats(array) for name, array in arrays.items()}, **known}
+
+
+def _opening(scene: Scene) -> Packed:
+    """Finding the opening head can take more runs, so it is left out when a head is named."""
+    view = scene.view
+    names_a_head = view.layer and isinstance(view.head, int)
+    return {"best": {} if names_a_head else scene.opening_heads([view.kind])}
+
+
+def _formulas(trace: Trace) -> Packed:
+    return {"formulas": equations.for_the_browser(trace.config)}
+
+
+def _predicting(scene: Scene, packed: Packed) -> Packed:
     predictions = [
         {
             "token": {"id": each.token.id, "role": each.token.role},
@@ -84,32 +146,22 @@ def _run(
             "chances": each.chances,
             "logits": [max(logit, -1e9) for logit in each.logits],
         }
-        for each in trace.predictions
+        for each in scene.trace.predictions
     ]
-    return {
-        "model": trace.model,
-        "config": asdict(trace.config),
-        "typed": visible(detokenize(trace.typed)),
-        "translation": answer_of(trace, scene.say),
-        "prompt_length": trace.prompt_length,
-        "second_part": second_part(trace),
-        "target_given": trace.target_given,
-        "forced": len(scene.request.forced),
-        "sampling": sampling and asdict(sampling),
-        "off": [*map(head_name, trace.interventions.heads_off)],
-        "attention": attention,
-        "predictions": predictions,
-        "inputs": {},
-        "table": None,
-        "formulas": equations.for_the_browser(trace.config),
-        "wording": {each: _wording(scene.in_language(each), has_candidates) for each in languages},
-    }
+    packed["wording"][scene.say.language]["candidates"] = _candidates(scene)
+    return packed | _formulas(scene.trace) | {"predictions": predictions}
 
 
-def _record(record: AttentionTrace, names: Collection[str]) -> dict[str, object]:
-    arrays = {n: value_lengths(record) if n == "lengths" else getattr(record, n) for n in names}
-    known = {"scaled": record.scaled, "mask": record.mask is not None}
-    return {**{name: _floats(array) for name, array in arrays.items()}, **known}
+def _second_part(trace: Trace) -> int:
+    """Where a continuation, or the second sentence of a pair, begins; 0 if there is none."""
+    if trace.config.purpose == "continue":
+        return trace.prompt_length if trace.predictions else 0
+    if trace.interventions.shuffle is not None:  # which mixes the two
+        return 0
+    markers = [
+        at + 1 for at, token in enumerate(trace.source[:-1]) if token.role == "marker" and at
+    ]
+    return markers[0] if markers else 0
 
 
 def _inputs(trace: Trace) -> dict[str, object]:
@@ -147,26 +199,39 @@ def _flow(trace: Trace) -> dict[str, object]:
     return {"flow": flow}
 
 
-def _wording(scene: Scene, has_candidates: bool) -> dict[str, object]:
+def _notes(scene: Scene) -> dict[str, object]:
+    wording: dict[str, object] = {"model": scene.model, "changes": scene.changes, "notes": []}
+    if not scene.trace.has_vectors:  # only weights were given, so there is no model to speak of
+        return wording
+    loaded = scene.runner.loaded(scene.request.model)
+    notes = notes_on(loaded, scene.trace, scene.say, bool(scene.changes))
+    may_offer = notes.stronger and not scene.standalone and scene.runner.may_choose(notes.stronger)
+    return wording | {"notes": notes.sentences, "stronger": notes.stronger if may_offer else None}
+
+
+def _all_names(scene: Scene) -> dict[str, object]:
+    trace = scene.trace
+    rows = {
+        "encoder": trace.source,
+        "decoder": trace.decoder.tokens if trace.decoder else (),
+        "predicted": trace.predicted_tokens,
+    }
+    return {name: _names(tokens, scene.say) for name, tokens in rows.items()}
+
+
+def _candidates(scene: Scene) -> list[list[Label]]:
     trace, say = scene.trace, scene.say
     read = trace.decoder.tokens if trace.decoder else ()
-    rows = {"encoder": trace.source, "decoder": read, "predicted": trace.predicted_tokens}
-    candidates = [
+    return [
         rival_labels(read[max(at - 8, 0) : at + 1], [token for token, _ in each.candidates], say)
-        for at, each in enumerate(trace.predictions if has_candidates else ())
+        for at, each in enumerate(trace.predictions)
     ]
-    loaded = scene.runner.loaded(scene.request.model)
-    return {
-        "model": scene.model,
-        "names": {name: _names(tokens, say) for name, tokens in rows.items()},
-        "candidates": candidates,
-        "notes": notes_on(loaded, trace, say, bool(scene.changes)).sentences,
-    }
 
 
 def _names(tokens: Tokens, say: Strings) -> dict[str, object]:
     spans = word_spans(tokens)
-    return {"tokens": labels(tokens, say), "words": labels(tokens, say, spans), "spans": spans}
+    by_token, by_word = labels(tokens, say), labels(tokens, say, spans)
+    return {"tokens": [*map(vars, by_token)], "words": [*map(vars, by_word)], "spans": spans}
 
 
 def _floats(array: Floats | None) -> dict[str, object] | None:

@@ -3,26 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from headscope.model.trace import Trace
 from headscope.viz.pages import (
     attention,
     blanks,
-    context,
     decoding,
     heads,
     inside,
     learning,
     overview,
+    packed,
     positions,
     two_models,
 )
 from headscope.viz.pages.changes import since_the_paper
 from headscope.viz.pages.controls import Drawing
 from headscope.viz.pages.experiments import EXPERIMENTS
-from headscope.viz.pages.packed import drawn
-from headscope.viz.pages.scene import Scene
-from headscope.viz.panels import Changes
+from headscope.viz.pages.scene import BareScene, Scene
+from headscope.viz.panels import Changes, Formula
 from headscope.viz.text import Strings, strings
 from headscope.viz.view import INTERVENTIONS, PICTURE_FIELDS, View, defaults
 
@@ -64,14 +64,24 @@ _has_table = _has_positions("sinusoidal", "learned")
 class Picture:
     page: str
     name: str  # its value in a link, and its key in the strings' section of the page's tabs
-    in_python: Callable[[Scene], Drawing] | None = None  # or else it is in web/pictures
+    # None: the browser draws it, with the function of this name in web/pictures/PAGE.js.
+    in_python: Callable[[Scene], Drawing] | None = None
     applies: Callable[[Trace], bool] = _has_vectors
     starts: Changes | None = None  # what else changes when it is opened
     has_sentence: bool = True
-    has_tab: bool = True  # or only links and lectures open it
+    sends: Callable[[Any], packed.Packed] = packed.vectors  # what the browser draws it from
+    needs_model: bool = True  # if not, `sends` gets a BareScene
+    other_names: tuple[str, ...] = ()  # in a link, for the choices that it has within it
 
-    def draw(self, scene: Scene) -> Drawing:
-        return self.in_python(scene) if self.in_python else drawn(self.name, scene)
+    def compute(self, scene: BareScene) -> packed.Packed:
+        if self.in_python and isinstance(scene, Scene):
+            drawing = self.in_python(scene)
+            formulas = [*map(Formula, drawing.formulas)]
+            return {
+                "trace": packed.summary(scene),
+                "drawing": vars(drawing) | {"formulas": formulas},
+            }
+        return self.sends(scene)
 
     def title(self, say: Strings) -> str:
         return say(f"{self.page}_tabs.{self.name}" if self.name else f"page.{self.page}")
@@ -83,49 +93,52 @@ class Picture:
 
 
 PICTURES = [
-    Picture("overview", "map"),
+    Picture("overview", "map", sends=packed.blocks),
     Picture("overview", "tokens", overview.tokens),
     Picture("overview", "changes", overview.changes, _departs),
     Picture("overview", "gpt", partial(overview.one_stack, "decoder"), _translates),
     Picture("overview", "bert", partial(overview.one_stack, "encoder"), _translates),
-    Picture("attention", "", attention.explorer, lambda _: True),
-    Picture("positions", "table", applies=_has_positions("sinusoidal")),
+    Picture("attention", "", applies=lambda _: True, sends=attention.every_head),
+    Picture("positions", "table", applies=_has_positions("sinusoidal"), sends=packed.positions),
     Picture("positions", "table", positions.learned, _has_positions("learned")),
     Picture("positions", "table", positions.rotary, _has_positions("rotary")),
     Picture("positions", "table", positions.relative_bias, _has_positions("relative")),
-    Picture("positions", "waves", applies=_has_table),
-    Picture("positions", "similarity", applies=_has_table),
-    Picture("positions", "sum", applies=_has_table),
-    Picture("positions", "formula", has_sentence=False),
+    Picture("positions", "waves", applies=_has_table, sends=packed.positions),
+    Picture("positions", "similarity", applies=_has_table, sends=packed.positions),
+    Picture("positions", "sum", applies=_has_table, sends=packed.positions),
+    Picture("positions", "formula", has_sentence=False, sends=packed.no_vectors),
     Picture("inside", "projections", inside.projections),
     Picture("inside", "cell"),
     Picture("inside", "heads", inside.heads),
     Picture("inside", "rest", inside.rest),
     Picture("inside", "feed_forward", inside.feed_forward),
-    Picture("inside", "context", context.same_word),
-    Picture("inside", "drift", inside.layer_by_layer, has_tab=False),
-    Picture("inside", "whiteboard", has_sentence=False),
-    Picture("decoding", "steps", applies=_writes),
+    Picture("inside", "context", inside.through_the_layers, other_names=("drift",)),
+    Picture("inside", "whiteboard", has_sentence=False, sends=packed.no_vectors),
+    Picture("decoding", "steps", applies=_writes, sends=packed.writing),
     Picture("decoding", "blanks", blanks.candidates, _fills),
     Picture("decoding", "lens", decoding.lens, _predicts),
     Picture("decoding", "beams", decoding.beams, _writes),
     Picture("decoding", "training", decoding.training, _writes),
     *(
-        Picture("learning", name, learning.draw, has_sentence=False)
+        Picture("learning", name, has_sentence=False, sends=learning.toy, needs_model=False)
         for name in ("alone", *learning.SECOND_RUNS, "padding")
     ),
-    *(Picture("experiments", x.name, x.draw, x.applies, _UNDONE | x.starts) for x in EXPERIMENTS),
+    *(
+        Picture("experiments", x.name, None, x.applies, _UNDONE | x.starts, sends=x.compute)
+        for x in EXPERIMENTS
+    ),
     Picture("experiments", "models", two_models.side_by_side, starts=_UNDONE),
     Picture("heads", "", heads.table, lambda _: True),
 ]
 
 
-def pictures_of(trace: Trace, page: str) -> list[Picture]:
-    return [each for each in PICTURES if each.page == page and each.applies(trace)]
+def pictures_of(trace: Trace | None, page: str) -> list[Picture]:
+    on_page = [each for each in PICTURES if each.page == page]
+    return [each for each in on_page if not each.needs_model or (trace and each.applies(trace))]
 
 
-def picture_for(view: View, trace: Trace) -> Picture:
+def picture_for(view: View, trace: Trace | None) -> Picture:
     """The one that the View names; or, if this model has none such, the nearest."""
     offered = pictures_of(trace, view.page) or pictures_of(trace, "attention")
     name = getattr(view, PICTURE_FIELDS.get(view.page, "page"))
-    return next((each for each in offered if each.name == name), offered[0])
+    return next((x for x in offered if name in (x.name, *x.other_names)), offered[0])

@@ -2,38 +2,45 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from headscope.model.analysis.openings import link_scores
+from headscope.model.analysis.openings import link_scores, opening_row
+from headscope.model.analysis.roles import FIXED_SENTENCES
 from headscope.model.bundled import choose_model
 from headscope.model.config import Config, Kind
 from headscope.model.errors import InputError
 from headscope.model.interventions import UNCHANGED, Head, Interventions, heads_of
 from headscope.model.sampling import sampling_of
 from headscope.model.trace import Floats, StackTrace, Trace
-from headscope.viz.figures.explorer import grid_of
 from headscope.viz.figures.place import Place
 from headscope.viz.pages.runner import Progress, Request, Runner
 from headscope.viz.text import Strings, strings
+from headscope.viz.text.labels import labels
 from headscope.viz.view import INTERVENTIONS, SAMPLING, View, defaults
 
 
 @dataclass(frozen=True)
-class Scene:
-    """What every picture is given."""
+class BareScene:
+    """What a picture that needs no model is given."""
 
     view: View
-    request: Request
-    trace: Trace
     runner: Runner
     say: Strings
+    _: KW_ONLY
     dropped: tuple[str, ...] = ()  # the fields that this model or this sentence cannot honour
     standalone: bool = False  # for an exported page, which cannot ask for more
     sketch: bool = False  # what is slow to compute is left for a second drawing
-    usual_alignment: Floats | None = None  # in place of the sentence's own, which earns a star
     progress: Progress = lambda _: None
+
+
+@dataclass(frozen=True)
+class Scene(BareScene):
+    """What every other picture is given."""
+
+    request: Request
+    trace: Trace
 
     def after(self, changes: Mapping[str, Any]) -> "Scene":
         view = self.view.after(changes)
@@ -47,21 +54,10 @@ class Scene:
         """(layer, head): the highest is the one that this kind opens at."""
         if kind != "cross":
             return link_scores(self.trace, kind)
-        usual = self.usual_alignment
-        return self.runner.alignment(self.request, self.trace) if usual is None else usual
+        return self.runner.alignment(self.request, self.trace)
 
-    def best_heads(self, kinds: Iterable[Kind]) -> dict[Kind, dict[str, Any]]:
-        """For the browser: each kind's best layer, and each layer's best head, from 1."""
-        scored = ((kind, self.head_scores(kind)) for kind in kinds)
-        is_own = self.usual_alignment is None
-        return {
-            kind: {
-                "layer": x.max(1).argmax() + 1,
-                "heads": x.argmax(1) + 1,
-                "score": x.max() if is_own else None,
-            }
-            for kind, x in scored
-        }
+    def opening_heads(self, kinds: Iterable[Kind]) -> dict[Kind, dict[str, Any]]:
+        return {kind: opening_head(self.head_scores(kind)) for kind in kinds}
 
     @cached_property
     def layer(self) -> int:
@@ -77,8 +73,7 @@ class Scene:
         place = Place(self.trace, self.say, view.kind, layer, head, is_mean=view.head == "mean")
         query, key = view.query, view.key
         if query is None:
-            grid, _ = grid_of(self.trace, view.kind, place.weights[None, None], False, self.say)
-            query = int(grid["openingRows"][0, 0])
+            query = _opening_row(place)
         if key is None:
             key = int(place.record.weights[head, query].argmax())
         return replace(place, query=query, key=key)
@@ -121,8 +116,6 @@ class Scene:
 
 
 def scene_of(view: View, runner: Runner, say: Strings) -> Scene:
-    if view.page == "learning":  # it reads no Trace, so the View's sentence must not fail it
-        return replace(scene_of(View(), runner, say), view=view)
     dropped: list[str] = []
 
     def keeping(**fits: bool) -> View:
@@ -163,7 +156,35 @@ def scene_of(view: View, runner: Runner, say: Strings) -> Scene:
         key=(view.key or 0) < keys,
     )
     say = say.about(config).glossing(view.glosses, view.romanize)
-    return Scene(view, request, trace, runner, say, tuple(dropped))
+    return Scene(view, runner, say, request, trace, dropped=tuple(dropped))
+
+
+def opening_head(scores: Floats) -> dict[str, Any]:
+    """`Best` in packed.js: the best layer and each layer's best head, from 1."""
+    layer, heads = scores.max(1).argmax() + 1, scores.argmax(1) + 1
+    return {"layer": int(layer), "heads": heads.tolist(), "score": float(scores.max())}
+
+
+def usual_head(model: str, runner: Runner, task: str = "") -> dict[str, int] | None:
+    """The encoder-decoder head that aligns best over the fixed sentences, if it can read any."""
+    loaded = runner.loaded(model)
+    texts = FIXED_SENTENCES.get(loaded.source_language)
+    if not texts or "cross" not in loaded.model.config.stacks:
+        return None
+    best = opening_head(runner.usual_alignment(model, task, tuple(texts)))
+    return {"layer": best["layer"], "head": best["heads"][best["layer"] - 1]}
+
+
+def _opening_row(place: Place) -> int:
+    trace, record = place.trace, place.record
+    continues = trace.config.purpose == "continue"
+    is_named_by_prediction = place.kind != "encoder" and trace.predictions and not continues
+    rows = trace.predicted_tokens if is_named_by_prediction else record.query_tokens
+    row_is_word = [label.is_word for label in labels(rows, place.say)]
+    key_is_word = [label.is_word for label in place.columns]
+    if continues:
+        key_is_word[0] = False  # a row that rests on the first token has found nothing
+    return opening_row(place.weights, record.mask, row_is_word, key_is_word)
 
 
 def config_of(view: View, runner: Runner) -> Config | None:

@@ -26,7 +26,7 @@ from headscope.viz.server.role import Role, has_key
 
 Result = TypeVar("Result")
 _POLL_INTERVAL = 1.0  # seconds, roughly; between checks that a waiting reply is still wanted
-_CROWD = 8
+
 _lock = threading.Lock()
 
 
@@ -126,10 +126,6 @@ class Lane:
             self._active.discard(caller)
             caller.lane = None
             self._admit()
-
-    def is_crowded(self) -> bool:
-        """Whether many wait for the reply in hand. The presenter is never hurried."""
-        return len(self._waiting) >= _CROWD and not current().goes_first
 
     def ahead_of(self, caller: Caller) -> int:
         with _lock:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from cachetools import LRUCache, cached
 
-from headscope.model.analysis.roles import FIXED_SENTENCES
 from headscope.model.bundled import AUTO, local_folder
 from headscope.model.config import Config
 from headscope.model.errors import InputError
@@ -104,13 +103,6 @@ class SharedRunner(LocalRunner):
     @shared(_alignments, lambda _, request, trace: request)
     def alignment(self, request: Request, trace: Trace) -> Floats:
         return super().alignment(request, trace)
-
-    def spares_alignment(self, request: Request) -> Floats | None:
-        """The usual one, where a sentence's own would keep a crowd waiting half as long again."""
-        texts = FIXED_SENTENCES.get(self.loaded(request.model).source_language)
-        if not texts or request in _alignments or not self._lane(request).is_crowded():
-            return None
-        return self.usual_alignment(request.model, request.task, (*texts,))
 
     @shared(LRUCache(32))
     def usual_alignment(self, model: str, task: str, texts: tuple[str, ...]) -> Floats:

@@ -10,9 +10,7 @@ from headscope.model.bundled import AUTO
 from headscope.model.errors import InputError
 from headscope.viz.images import from_base64
 from headscope.viz.lecture import MOST_STEPS, Lecture, read_lecture
-from headscope.viz.pages.compose import compose
-from headscope.viz.pages.scene import scene_of
-from headscope.viz.panels import Panel
+from headscope.viz.pages.content import content_of, scene_for
 from headscope.viz.shell import navigation
 from headscope.viz.shell.messages import RUNNER, Ask, Own, Reply
 from headscope.viz.view import View
@@ -89,12 +87,12 @@ def thumbnail(reply: Reply, ask: Ask) -> None:
     """The picture at an address. One that cannot be drawn says why when it is presented."""
     given = dict(parse_qsl(ask["address"].removeprefix("?"), keep_blank_values=True))
     view = View().changed(given | {"step": 1})[0]
-    panels: list[Panel] = []
+    body = None
     if RUNNER.may_open(view.model) and RUNNER.may_open(view.beside or AUTO):
         with suppress(InputError):
-            scene = replace(scene_of(view, RUNNER, reply.say), sketch=view.page == "heads")
-            panels = compose(scene, hides_caption=True)
-    reply.emit(thumbnail=panels)
+            scene = replace(scene_for(view, RUNNER, reply.say), sketch=view.page == "heads")
+            body = {"reworded": scene.say.reworded, "content": content_of(scene)}
+    reply.emit(thumbnail=body)
 
 
 def _refuse(reply: Reply, reason: str) -> None:

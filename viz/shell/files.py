@@ -5,14 +5,20 @@ from contextlib import suppress
 
 from headscope.model.errors import InputError
 from headscope.viz.export.numbers import head_npz, weights_csv
-from headscope.viz.export.page import live_page, sentence_lecture, standalone_page
+from headscope.viz.export.page import (
+    live_page,
+    one_picture_lecture,
+    sentence_lecture,
+    standalone_page,
+)
 from headscope.viz.export.site import carried_models, weight_bytes
 from headscope.viz.images import unembedded
 from headscope.viz.lecture import Lecture
 from headscope.viz.lessons import NAMES
+from headscope.viz.pages.content import needs_model, scene_for
+from headscope.viz.pages.offers import images_wanted
 from headscope.viz.pages.pictures import picture_for
-from headscope.viz.pages.scene import scene_of
-from headscope.viz.pages.top_bar import images_wanted
+from headscope.viz.pages.scene import Scene, scene_of
 from headscope.viz.panels import Button, Panel, Text
 from headscope.viz.server import memory
 from headscope.viz.server.caching import shared
@@ -41,7 +47,7 @@ def offer(reply: Reply, ask: Ask) -> None:
         running = live("live_lecture", lecture.views, **more) if lecture.views else []
         return [button(say("export.ready", size=size), "lecture", **more), *running]
 
-    if view.page == "learning":
+    if not needs_model(view):
         menu = [button(say("learning.html"), "html"), Text("about", say("export.pictures"))]
         return reply.emit(menu=menu)
     try:
@@ -83,7 +89,11 @@ def download(reply: Reply, ask: Ask) -> None:
         state.saved, state.stale = state.saved or is_own, True
         text = lecture.without_paths(RUNNER.offered).to_toml()
         return reply.emit(name=f"{name}.toml", file=text.encode(), saved=is_own)
-    scene = scene_of(state.view, RUNNER, say)
+    scene = scene_for(state.view, RUNNER, say)
+    if not isinstance(scene, Scene):
+        title = picture_for(scene.view, None).title(say)
+        lecture = one_picture_lecture(scene.view, say)
+        return reply.emit(name=f"{_named(title, lecture.title)}.html", file=_page(lecture, say))
     if kind == "live":
         page = _page(scene.view, say, is_live=True)
         return reply.emit(name=f"{_named('live', state.view.text)}.html", file=page)
@@ -93,7 +103,9 @@ def download(reply: Reply, ask: Ask) -> None:
         return reply.emit(name=f"{name}.html", file=_page(lecture, say))
     place = scene.place
     head = "mean" if place.is_mean and kind == "csv" else f"head{place.head + 1}"
-    name = "changed-" * bool(scene.changes) + f"{place.kind}-layer{place.layer + 1}-{head}.{kind}"
+    name = f"{place.kind}-layer{place.layer + 1}-{head}.{kind}"
+    if scene.changes:
+        name = f"changed-{name}"
     return reply.emit(name=name, file=weights_csv(place) if kind == "csv" else head_npz(place))
 
 

@@ -44,6 +44,7 @@ class Message(BaseModel):
     own: Own = Own()
     can_undo: bool = False
     saved: bool = True  # whether the lecture is as it last was in a file
+    tables: Annotated[list[str], Field(max_length=10)] = []  # the languages whose words it has
     stale: bool = True  # whether the page has yet to draw this View
 
 

@@ -2,12 +2,12 @@
 
 from urllib.parse import parse_qsl
 
-from headscope.model.bundled import AUTO
+from headscope.model.bundled import AUTO, choose_model
 from headscope.model.errors import InputError
-from headscope.viz.figures.explorer import layer_weights
 from headscope.viz.lessons import LISTED
+from headscope.viz.pages.attention import layer_weights
 from headscope.viz.pages.downloads import SUGGESTED
-from headscope.viz.pages.scene import config_of, scene_of
+from headscope.viz.pages.scene import config_of, scene_of, usual_head
 from headscope.viz.shell.messages import RUNNER, Ask, Reply
 from headscope.viz.shell.served import SERVED
 from headscope.viz.view import LONGEST_IN_A_LINK, PRESENTING, View, defaults
@@ -19,7 +19,7 @@ def change(reply: Reply, changes: Ask) -> None:
     if changes == {"page": "lecture"} and view.lecture != "class" and _has_own_steps(reply):
         view = view.after({"lecture": "own"})
     if "step" not in changes:
-        _show(reply, view)
+        _show(reply, _in_another_model(state.view, view, changes))
     elif view.step is None:  # it ends at the list of steps, with the sentence from before it
         kept = {"page": "lecture", "lecture": view.lecture, "language": view.language}
         _show(reply, state.before.changed(kept | defaults("step", "core", "carried"))[0])
@@ -43,9 +43,8 @@ def send_layer(reply: Reply) -> None:
     """Only the one where the asks have ended, since a held key passes through dozens."""
     scene = scene_of(reply.state.view, RUNNER, reply.say)
     view = scene.view
-    weights = layer_weights(scene.trace, view.kind, view.measure, view.words, scene.layer)
-    place = view.model_dump(include={"kind", "words"}) | {"layer": scene.layer + 1}
-    reply.emit(layer=place | {"weights": weights})
+    weights = layer_weights(scene.trace, view.kind, view.measure, scene.layer)
+    reply.emit(layer={"kind": view.kind, "layer": scene.layer + 1, "weights": weights})
 
 
 def turn(reply: Reply, ask: Ask) -> None:
@@ -96,6 +95,22 @@ def _after(view: View, changes: Ask) -> View:
     )
 
 
+def _in_another_model(before: View, view: View, changes: Ask) -> View:
+    """Heads of the same number do different work in two models, so the new one opens at its own.
+
+    An example names its whole place, and a typed sentence keeps a self-attention head.
+    """
+    model = choose_model(view.model, view.text)
+    if model == choose_model(before.model, before.text) or "kind" in changes:
+        return view
+    usual = None
+    if view.kind == "cross" and config_of(view, RUNNER):
+        usual = usual_head(model, RUNNER)
+    if not usual and "head" in changes:
+        return view
+    return view.changed(usual or defaults("layer", "head"))[0]
+
+
 def _show(reply: Reply, view: View, opens_step: bool = False) -> None:
     state = reply.state
     if view.lecture == "class" and not SERVED.source:
@@ -117,7 +132,9 @@ def check_model(reply: Reply) -> None:
     """A View comes from the page, so it is trusted no more than a link."""
     state = reply.state
     for name, *with_it in (("model", "task"), ("beside",)):
-        if not RUNNER.may_open(model := getattr(state.view, name) or AUTO * (name == "beside")):
+        if not RUNNER.may_open(
+            model := getattr(state.view, name) or (AUTO if name == "beside" else "")
+        ):
             if not (state.view.step and model in SUGGESTED):  # or the step offers its download
                 reply.emit(note=reply.say(f"note.{name}_not_open", model=model[:80]))
             state.view = state.view.changed(defaults(name, *with_it))[0]

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -10,14 +10,15 @@ from urllib.parse import urlencode
 
 import segno
 
+from headscope.model.bundled import bundled_models
 from headscope.model.errors import InputError
 from headscope.viz.lecture import Lecture
 from headscope.viz.lessons import LISTED, lesson
 from headscope.viz.pages import downloads
-from headscope.viz.pages.compose import compose
-from headscope.viz.pages.lecture import around_step, gives_away, in_place_of_a_picture, list_panels
-from headscope.viz.pages.scene import Scene, scene_of
-from headscope.viz.pages.top_bar import top_bar
+from headscope.viz.pages.content import content_of, scene_for
+from headscope.viz.pages.lecture import in_place_of_a_picture, list_panels, presented
+from headscope.viz.pages.offers import offers
+from headscope.viz.pages.scene import BareScene, Scene
 from headscope.viz.panels import Panel, Text
 from headscope.viz.server import memory, queueing
 from headscope.viz.server.caching import shared
@@ -85,8 +86,10 @@ def warm_up() -> None:
 
 
 def _screen(reply: Reply, class_address: str) -> dict[str, object]:
+    """`Screen` in web/page/page.js."""
     state, say = reply.state, reply.say
-    page: Sequence[Panel | bytes] = []  # bytes: panels that are already packed
+    panels: list[Panel] = []  # in place of a picture
+    content = None
     lecture = Lecture()
     with _explained(reply) as failures:
         if state.view.step or state.view.page == "lecture":
@@ -96,25 +99,32 @@ def _screen(reply: Reply, class_address: str) -> dict[str, object]:
         if state.view.page == "lecture":
             ids = state.own.read(say)[1] if state.view.lecture == "own" else ()
             titles = _titles(say)
-            page = list_panels(state.view, lecture, titles, ids, state.can_undo, state.saved, say)
-            page = [*downloads.offer(views, RUNNER, say), *page]
+            panels = list_panels(state.view, lecture, titles, ids, state.can_undo, state.saved, say)
+            panels = [*downloads.offer(views, RUNNER, say), *panels]
         elif step and not step.view:
             address = f"{IMAGES}/{step.image}" if lecture.images else ""
-            page = in_place_of_a_picture(step, address, say)
+            panels = in_place_of_a_picture(step, address, say)
         elif step and step.view and downloads.offer([step.view], RUNNER, say):
-            page = downloads.offer(views, RUNNER, say)  # another model would belie the step's words
+            # Another model would belie the step's words.
+            panels = downloads.offer(views, RUNNER, say)
         else:
-            page = [_picture(reply, lecture)]
+            content = _content(reply)
     for failure in failures:
-        page = [Text("refusal", failure)]
+        panels = [Text("refusal", failure)]
     if reply.dropped:
         reply.emit(note=say("note.dropped", names=", ".join(reply.dropped)[:200]))
-    if state.view.step and state.view.step <= len(lecture.steps):
-        above, below = around_step(state.view, lecture, say)
-    else:
-        above, below = top_bar(state.view, lecture, RUNNER, say), []
-    invitation = _invitation(class_address) if class_address and below else None
-    return setting(say) | {"above": above, "panels": [*page, *below], "invitation": invitation}
+
+    screen = {
+        "language": say.language,
+        "setting": None if say.language in state.tables else setting(say.language),
+        "view": state.view.model_dump(),
+        "models": bundled_models(),
+        "body": {"reworded": say.reworded, "content": content, "panels": panels},
+    }
+    if not state.view.step or state.view.step > len(lecture.steps):
+        return screen | {"offers": offers(state.view, lecture, RUNNER, say)}
+    invitation = _invitation(class_address) if class_address else None
+    return screen | {"step": presented(state.view, lecture, say), "invitation": invitation}
 
 
 @lru_cache(maxsize=8)
@@ -131,41 +141,28 @@ def _titles(say: Strings) -> dict[str, str]:
     return titles
 
 
-def _picture(reply: Reply, lecture: Lecture) -> bytes:
+def _content(reply: Reply) -> bytes:
     view, say = reply.state.view, reply.say
-    scene = scene_of(view, RUNNER, say)
+    scene = scene_for(view, RUNNER, say)
     reply.state.view = view.changed(defaults(*scene.dropped))[0]
     if reply.dropped is not None:
         reply.dropped += scene.dropped
+    if not isinstance(scene, Scene):
+        return _packed(replace(scene, progress=partial(reply.progress, say("learning.working"))))
     is_known = reply.complete or RUNNER.knows_importance(scene.request)
-    working = "learning.working" if view.page == "learning" else "heads.working"
-    progress = partial(reply.progress, say(working))
-    scene = replace(scene, sketch=view.page == "heads" and not is_known, progress=progress)
-    if (view.page, scene.view.kind) == ("attention", "cross") and not view.step:
-        scene = _hurried(reply, scene)
-    return _packed(scene, gives_away(view, lecture))
+    progress = partial(reply.progress, say("heads.working"))
+    return _packed(replace(scene, sketch=view.page == "heads" and not is_known, progress=progress))
 
 
-def _hurried(reply: Reply, scene: Scene) -> Scene:
-    """The opening head goes into the View, so that other pages and the link show it too."""
-    if (usual := RUNNER.spares_alignment(scene.request)) is None:
-        return scene
-    view, layer = scene.view, replace(scene, usual_alignment=usual).layer
-    head = int(usual[layer].argmax()) + 1 if view.head == "best" else view.head
-    reply.state.view = view.changed({"layer": layer + 1, "head": head})[0]
-    return replace(scene, view=reply.state.view, usual_alignment=usual)
-
-
-def _key(scene: Scene, hides_caption: bool) -> tuple[object, ...]:
+def _key(scene: BareScene) -> tuple[object, ...]:
     """The role decides whether a stronger model is offered for download."""
-    is_hurried = scene.usual_alignment is not None
-    return scene.view, scene.say, scene.sketch, is_hurried, hides_caption, queueing.current().role
+    return scene.view, scene.say, scene.sketch, queueing.current().role
 
 
 @shared(memory.page_cache(), _key)
-def _packed(scene: Scene, hides_caption: bool) -> bytes:
+def _packed(scene: BareScene) -> bytes:
     queueing.wait_to_draw()
-    return pack(compose(scene, hides_caption))
+    return pack(content_of(scene))
 
 
 @contextmanager

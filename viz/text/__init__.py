@@ -2,7 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,16 @@ class Strings:
         return (
             replace(self, glosses=glosses, romanize=romanize) if glosses or not romanize else self
         )
+
+    @cached_property
+    def reworded(self) -> dict[str, dict[str, str]]:
+        """The texts that differ from the language's own. One that is left out is empty."""
+        usual, differing = strings(self.language).table, {}
+        for section, texts in self.table.items():
+            own = dict.fromkeys(usual.get(section, ()), "") | texts
+            if changed := dict(own.items() - usual.get(section, {}).items()):
+                differing[section] = {name: own[name] for name in own if name in changed}
+        return differing
 
     def shape(self, config: Config) -> str:
         stacks = [each for each in (config.encoder, config.decoder) if each]

@@ -11,8 +11,9 @@ from plotly.graph_objects import Figure
 
 from headscope.viz.figures import palette
 from headscope.viz.panels import Formula
-from headscope.viz.text import Strings
+from headscope.viz.text import strings
 from headscope.viz.text.formulas import math_tree
+from headscope.viz.view import rules
 
 
 def pack(document: object) -> bytes:
@@ -39,7 +40,8 @@ def pack(document: object) -> bytes:
     return b"".join([len(encoded).to_bytes(4, "little"), encoded, *blocks])
 
 
-def setting(say: Strings) -> dict[str, object]:
-    """`Setting` in renderer.js: the words and colours that every panel may use."""
-    words = {"language": say.language, "text": say.table["stage"], "keys": say.table["keys"]}
-    return words | {"roleColours": palette.ROLES, "weightColours": palette.WEIGHTS}
+def setting(language: str) -> dict[str, object]:
+    """`Setting` in renderer.js: the words, colours and rules that are the same on every page."""
+    colours = palette.EVERY | {"weights": palette.WEIGHTS}
+    table = strings(language).table
+    return {"language": language, "table": table, "palette": colours, "rules": rules()}

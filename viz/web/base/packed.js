@@ -7,7 +7,6 @@
 /** @import {Say} from "./text.js" */
 /** @import {Rules, View} from "./view.js" */
 import { isolated } from "#web/base/dom.js";
-import { largestAt } from "#web/explorer/data.js";
 
 /**
  * @typedef {object} Attention One layer's. A picture is sent only the arrays that it reads.
@@ -22,16 +21,24 @@ import { largestAt } from "#web/explorer/data.js";
  *
  * @typedef {object} Wording In one language.
  * @property {string} model With what was changed.
+ * @property {string} changes The interventions, in words.
+ * @property {string | null} [stronger] A larger model to offer.
  * @property {Record<"encoder" | "decoder" | "predicted", Names>} names
  * @property {Label[][]} candidates
  * @property {string[]} notes
  *
  * @typedef {{token: {id: number, role: string}, log_probability: number, candidates: [{id: number}, number][], logits: number[], chances?: number[]}} Prediction
  *
+ * @typedef {{layer: number, heads: number[], score: number | null}} Best The best layer and each
+ *   layer's best head, from 1. With no score, they are the best on other sentences.
+ *
  * @typedef {object} PackedTrace
  * @property {string} model
  * @property {any} config
- * @property {string} typed @property {string} translation
+ * @property {string | null} typed Null if only weights were given.
+ * @property {string | null} translation Null if the model predicts nothing.
+ * @property {string} [first_choices] In an experiment: each position's, on a fixed target.
+ * @property {number} [future_share] In an experiment: of the decoder's weight, on later tokens.
  * @property {number} prompt_length @property {number} second_part
  * @property {boolean} target_given
  * @property {number} forced How many of the answer's first tokens the user chose.
@@ -43,13 +50,18 @@ import { largestAt } from "#web/explorer/data.js";
  *   Each StackTrace, or at least the top left corner of its vectors.
  * @property {Floats | null} table The first rows, if positions are learned.
  * @property {Prediction[]} predictions
- * @property {Partial<Record<string, {layer: number, heads: number[], score: number | null}>>} best
+ * @property {Partial<Record<string, Best>>} best By kind. Alignment is only measured on request.
+ * @property {Record<string, import("#web/explorer/grids.js").Large>} [large] By kind.
+ * @property {Record<string, {role: string, here: number, usually: number}>} [roles] By kind.layer.head.
+ * @property {number | null} [first_share] Of all weight, if so much of it rests on the first token.
  * @property {Record<string, any[]>} formulas
  * @property {Record<string, Wording>} wording By language.
  *
  * @typedef {object} Input What every picture is given.
  * @property {View} view
  * @property {PackedTrace} trace
+ * @property {{page: string, name: string}} picture
+ * @property {import("#web/pictures/experiments.js").Comparison} [comparison]
  * @property {Say} say
  * @property {Rules} rules
  * @property {Palette} palette
@@ -93,14 +105,17 @@ export const kindsOf = (trace) => /** @type {Kind[]} */ (Object.keys(trace.atten
 export function placeOf({ view, trace, say }, kind = view.kind) {
   const best = trace.best[kind];
   const layer = (view.layer ?? best?.layer) - 1;
-  const head = (typeof view.head === "number" ? view.head : (best?.heads[layer] ?? NaN)) - 1;
+  // The mean needs no head of its own, unless a picture shows one in its place.
+  const opening = best?.heads[layer] ?? (view.head === "mean" ? 1 : NaN);
+  const head = (typeof view.head === "number" ? view.head : opening) - 1;
   const record = trace.attention[kind]?.[layer];
   if (!record || !(head < record.weights.shape[0])) return null;
 
   const { names, model } = trace.wording[say.language];
   const read = names[kind === "encoder" ? "encoder" : "decoder"].tokens;
   const columns = names[kind === "decoder" ? "decoder" : "encoder"].tokens;
-  const predicted = kind === "encoder" ? null : names.predicted.tokens;
+  const predicted =
+    kind === "encoder" || !names.predicted.tokens.length ? null : names.predicted.tokens;
   const rows =
     predicted?.map(({ text }, at) => ({
       text: `${isolated(read[at].text)} → ${isolated(text)}`,
@@ -119,14 +134,22 @@ export function placeOf({ view, trace, say }, kind = view.kind) {
   return { kind, layer, head, isMean, isOff, record, read, predicted, rows, columns, title };
 }
 
-/** The row with the strongest link between two words: see `opening_rows` in openings.py.
+/** The row with the strongest link between two words: see `opening_row` in openings.py.
  * @param {ArrayLike<number>[]} matrix @param {number[]} visible @param {Label[]} rows @param {Label[]} keys @param {PackedTrace} trace */
 export function openingRow(matrix, visible, rows, keys, trace) {
   const isPrompt = !trace.config.encoder;
   const scores = matrix.map((row, query) => {
     const key = largestAt(row);
     const toWord = keys[key].is_word && !(isPrompt && key === 0);
-    return row[key] + +toWord + +(visible[query] > 2) + +(isPrompt ? keys : rows)[query].is_word;
+    const merits = [toWord, visible[query] > 2, (isPrompt ? keys : rows)[query].is_word];
+    return row[key] + merits.filter(Boolean).length;
   });
   return largestAt(scores);
+}
+
+/** @param {ArrayLike<number>} values */
+export function largestAt(values) {
+  let at = 0;
+  for (let index = 1; index < values.length; index++) if (values[index] > values[at]) at = index;
+  return at;
 }

@@ -17,6 +17,15 @@ export function sayer(language, table) {
   return Object.assign(say, { table, language });
 }
 
+/** With some texts replaced, and those left out whose replacement is empty. @param {Table} table @param {Table} changes */
+export function reworded(table, changes) {
+  const changed = Object.entries(changes).map(([section, texts]) => {
+    const entries = Object.entries({ ...table[section], ...texts });
+    return [section, Object.fromEntries(entries.filter(([, text]) => text))];
+  });
+  return { ...table, ...Object.fromEntries(changed) };
+}
+
 /**
  * Python's `str.format`, for {x}, {x:,}, {x:.2f}, {x:,.1f} and {x:.0%}.
  * @param {string} template @param {Record<string, string | number>} values
@@ -50,12 +59,12 @@ export function number(value, digits = 2) {
         .replace("-", "−");
 }
 
-/** Two decimals, or a power of ten where they would show nothing. @param {number} log */
-export function probabilityText(log) {
+/** Two decimals, or a power of ten with that many where they would show nothing. @param {number} log */
+export function probabilityText(log, decimals = 0) {
   if (Math.exp(log) === 0) return "0"; // the model rules it out
   if (log >= Math.log(0.0095)) return fixed(Math.exp(log), 2);
-  const [digit, exponent] = Math.exp(log).toExponential(0).split("e-");
-  return `${digit}×10⁻${[...exponent].map((each) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[+each]).join("")}`;
+  const [digits, exponent] = Math.exp(log).toExponential(decimals).split("e-");
+  return `${digits}×10⁻${[...exponent].map((each) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[+each]).join("")}`;
 }
 
 /** One of Python's formulas, with a number for each of its @names.

@@ -1,5 +1,7 @@
 /** The colours and type of the page around a chart, for what CSS does not draw. */
 
+import { html } from "#web/base/dom.js";
+
 /** @import {Context} from "#web/panels/renderer.js" */
 /**
  * @typedef {object} Theme
@@ -40,7 +42,7 @@ export function slideTheme(context) {
 
 /** @param {Context} context @param {boolean} dark */
 function colours(context, dark) {
-  const scale = context.weightColours[dark ? "dark" : "light"];
+  const scale = context.palette.weights[dark ? "dark" : "light"];
   const shades = Array.from({ length: 256 }, (_, step) => blend(scale, step / 255));
   return { faint: dark ? "#b9c0cc" : "#535b68", scale, shades };
 }
@@ -82,12 +84,13 @@ export function blend(scale, share) {
   });
 }
 
-const ruler = /** @type {CanvasRenderingContext2D} */ (
-  document.createElement("canvas").getContext("2d")
-);
+/** @type {CanvasRenderingContext2D | undefined} */ let ruler;
 
 /** The width of the widest text, in pixels. @param {Theme} theme @param {string[]} texts @param {number} size */
 export function widest(theme, texts, size) {
+  ruler ??= /** @type {CanvasRenderingContext2D} */ (html("canvas").getContext("2d"));
   ruler.font = `600 ${size}px ${theme.family}`;
-  return Math.max(0, ...texts.map((text) => ruler.measureText(text).width));
+  let most = 0;
+  for (const text of texts) most = Math.max(most, ruler.measureText(text).width);
+  return most;
 }

@@ -3,7 +3,13 @@
 /** @import {Changes} from "#web/panels/renderer.js" */
 /**
  * @typedef {Record<string, any>} View
- * @typedef {{defaults: View, depends_on: Record<string, string[]>}} Rules
+ *
+ * @typedef {object} Rules
+ * @property {View} defaults
+ * @property {Record<string, string[]>} depends_on For a field, those whose change resets it.
+ * @property {number} largest Of any count or seed.
+ * @property {string[]} interventions @property {string[]} presenting
+ * @property {Record<string, string>} picture_fields For a page, the field that names its picture.
  */
 
 /** @param {unknown} one @param {unknown} other */
@@ -17,9 +23,10 @@ export const differences = (view, other) =>
 export const only = (view, names) => Object.fromEntries(names.map((name) => [name, view[name]]));
 
 /** Less whatever the changes leave meaningless. @param {View} view @param {Changes} changes @param {Rules} rules */
-export function after(view, changes, { defaults, depends_on }) {
+export function after(view, changes, { defaults, depends_on, largest }) {
   const wanted = { ...view };
-  for (const [name, change] of Object.entries(changes)) wanted[name] = changed(view[name], change);
+  for (const [name, change] of Object.entries(changes))
+    wanted[name] = changed(view[name], change, largest);
   const moved = differences(wanted, view);
   const stale = Object.keys(depends_on).filter((name) =>
     depends_on[name].some((cause) => moved.includes(cause)),
@@ -35,10 +42,10 @@ export function after(view, changes, { defaults, depends_on }) {
   };
 }
 
-/** @param {any} old @param {any} change */
-function changed(old, change) {
+/** @param {any} old @param {any} change @param {number} largest */
+function changed(old, change, largest) {
   if (change?.flip) return !old;
-  if (change?.add) return (old ?? 0) + change.add;
+  if (change?.add) return Math.max(0, Math.min((old ?? 0) + change.add, largest));
   if (change?.put !== undefined)
     return old.map((/** @type {number} */ each, /** @type {number} */ at) =>
       at === change.at ? change.put : each,

@@ -1,9 +1,11 @@
-/** Reading what figures/explorer.py wrote, and picking weights out of it. */
+/** What the explorer is given, and picking weights out of it. */
 
+/** @import {PackedTrace} from "#web/base/packed.js" */
 /** @import {MapData} from "./map.js" */
+import { WHOLE } from "#web/explorer/grids.js";
+
 /**
  * @typedef {"encoder" | "decoder" | "cross"} Kind
- * @typedef {Uint8Array | Uint16Array} Bytes
  * @typedef {number | "mean"} Head Counted from 1, like layers.
  * @typedef {{text: string, note: string, is_word: boolean}} Label
  * @typedef {{kind: Kind, layer: number, head: Head, query: number | null, words: boolean, skip_first: boolean}} Selection
@@ -22,15 +24,17 @@
  * @property {number[]} keyStarts
  * @property {"weights" | "norm" | "rollout"} measure
  * @property {number} firstPart The rows of a prompt, or of a pair's first sentence; 0 if that is all.
- * @property {(Bytes | null)[]} weights By layer. A very large grid is sent one layer at a time,
- * @property {{rows: number[], columns: number[], weights: Bytes[]}?} small with its thumbnails.
- * @property {number[][]} openingRows By layer and head, the mean last: the row to talk about.
+ * @property {boolean} isMasked
+ * @property {(layer: number) => boolean} holds False for a layer that has yet to be sent.
+ * @property {(layer: number) => Uint16Array} sharesOf By head, row and column.
+ * @property {import("./grids.js").Large} [large]
  *
  * @typedef {object} Header
- * @property {Record<"tokens" | "words", Record<Kind, Grid>>} grids
+ * @property {PackedTrace} trace
+ * @property {Kind[]} kinds
+ * @property {(selection: {kind: Kind, words: boolean}) => Grid} gridOf
  * @property {Chosen} chosen
- * @property {Partial<Record<Kind, {layer: number, heads: number[], score: number | null}>>} best
- *   The best layer, and each layer's best head. Alignment is only measured once it is shown.
+ * @property {PackedTrace["best"]} best
  * @property {Record<string, string>} text
  * @property {string} model
  * @property {Record<string, {role: string, here: number, usually: number}>} roles By kind.layer.head.
@@ -44,32 +48,13 @@
  * @typedef {Header & {roleColours: Record<string, string>}} Data
  */
 
-const WHOLE = 65535;
 const FAINTEST = 0.05; // colours that ended lower would make noise look like a pattern
-
-/** Copied on first use, because a 16-bit view cannot start at an odd byte. @param {(Bytes | null)[]} layers @param {number} layer */
-function numbersOf(layers, layer) {
-  const held = /** @type {Bytes} */ (layers[layer - 1]);
-  if (held instanceof Uint16Array) return held;
-  layers[layer - 1] = new Uint16Array(new Uint8Array(held).buffer);
-  return numbersOf(layers, layer);
-}
-
-/** @param {Header} data */
-export function kindsOf(data) {
-  return /** @type {Kind[]} */ (Object.keys(data.grids.tokens ?? data.grids.words));
-}
-
-/** Absent if only the other unit was sent. @param {Header} data @param {Chosen} selection */
-export function gridOf(data, selection) {
-  return data.grids[selection.words ? "words" : "tokens"]?.[selection.kind];
-}
 
 /** Null if only the server can tell. @param {Header} data @param {Chosen} chosen @returns {Selection?} */
 export function selectionOf(data, chosen) {
-  const [grid, best] = [gridOf(data, chosen), data.best[chosen.kind]];
+  const [grid, best] = [data.gridOf(chosen), data.best[chosen.kind]];
   const wanted = chosen.layer ?? best?.layer;
-  if (!grid || !wanted) return null;
+  if (!wanted) return null;
   const layer = Math.min(wanted, grid.layers);
   const head = chosen.head === "best" ? best?.heads[layer - 1] : chosen.head;
   if (!head) return null;
@@ -96,11 +81,11 @@ export function headsOf(grid) {
 
 /**
  * One query's weights on every key.
- * @param {Pick<Grid, "heads" | "weights"> & Record<"queries" | "keys", unknown[]>} grid
+ * @param {Pick<Grid, "heads" | "sharesOf"> & Record<"queries" | "keys", unknown[]>} grid
  * @param {number} layer @param {Head} head @param {number} query
  */
 export function rowOf(grid, layer, head, query) {
-  const [keys, weights] = [grid.keys.length, numbersOf(grid.weights, layer)];
+  const [keys, weights] = [grid.keys.length, grid.sharesOf(layer)];
   const [first, last] = head === "mean" ? [1, grid.heads] : [head, head];
   const [row, share] = [new Float64Array(keys), 1 / WHOLE / (last - first + 1)];
   for (let each = first; each <= last; each++) {
@@ -127,13 +112,14 @@ export function topOf(matrix, skipsFirst) {
  * @param {Grid} grid @param {number} layer @param {Head} head @param {number} most
  */
 export function pooled(grid, layer, head, most) {
-  const { small, heads, visibleKeys } = grid;
-  if (small) {
-    const shrunk = { heads, weights: small.weights, queries: small.rows, keys: small.columns };
-    return small.rows.map((_, y) => {
-      const visible = visibleKeys[(small.rows[y + 1] ?? visibleKeys.length) - 1];
+  const { large, heads, visibleKeys } = grid;
+  if (large) {
+    const sharesOf = () => large.thumbnails[layer - 1].data;
+    const shrunk = { heads, sharesOf, queries: large.rows, keys: large.columns };
+    return large.rows.map((_, y) => {
+      const nextRow = grid.isMasked ? (large.rows[y + 1] ?? Infinity) : Infinity;
       const row = rowOf(shrunk, layer, head, y);
-      return row.map((weight, x) => (small.columns[x] < visible ? weight : -1));
+      return row.map((weight, x) => (large.columns[x] < nextRow ? weight : -1));
     });
   }
   const [rows, columns] = [grid.queries.length, grid.keys.length];
@@ -150,11 +136,4 @@ export function pooled(grid, layer, head, most) {
     }
   }
   return largest;
-}
-
-/** @param {ArrayLike<number>} values */
-export function largestAt(values) {
-  let at = 0;
-  for (let index = 1; index < values.length; index++) if (values[index] > values[at]) at = index;
-  return at;
 }

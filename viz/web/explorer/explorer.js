@@ -1,6 +1,7 @@
 /** The attention explorer. It paints a new selection at once, and only then reports it. */
 
 import { fill, html } from "#web/base/dom.js";
+import { largestAt, openingRow } from "#web/base/packed.js";
 import { dragMode, readTheme } from "#web/base/theme.js";
 /** @import {Changes, Context, Part} from "#web/panels/renderer.js" */
 /** @import {Theme} from "#web/base/theme.js" */
@@ -21,12 +22,14 @@ import { createThumbnails, headTitle, roleOf } from "#web/explorer/thumbnails.js
  * @property {Grid} grid
  * @property {Float64Array[]} matrix
  * @property {number} top The weight at which the colours end.
+ * @property {number} openingRow The row to talk about until another is pointed at.
  * @property {Theme} theme
  */
 
 /** @type {Record<string, number[]>} Steps in layer and in head. */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const A_CELL = { page: "inside", part: "cell" };
+const TO_BEST = { layer: null, head: "best" };
 const FOR_THE_HOST = ["page", "measure", "glosses", "romanize"];
 const PAUSE = 250; // milliseconds
 const USES_ARROWS =
@@ -55,7 +58,9 @@ export function createExplorer(context) {
   const [title, remark] = [html("span"), html("small")];
   const [keysHint, measure] = [html("p", { class: "hs-hint" }), html("p", { class: "hs-hint" })];
   const sentence = html("p", { class: "hs-caption", "aria-live": "polite" });
-  const aside = html("aside", {}, map.element, thumbnails.element, keysHint, measure);
+  const toBest = html("button", { class: "hs-button hs-to-best" });
+  toBest.onclick = () => select(TO_BEST);
+  const aside = html("aside", {}, map.element, thumbnails.element, toBest, keysHint, measure);
   const power = html("button", { class: "hs-button hs-power" });
   const heading = html("header", {}, html("h3", {}, title, remark), power);
   const main = html("section", { class: "hs-main" }, heading, frame);
@@ -66,27 +71,32 @@ export function createExplorer(context) {
   const takeFocus = () => root.focus({ preventScroll: true });
   frame.addEventListener("pointerdown", takeFocus);
 
-  /** @param {Changes} changes */
-  function select(changes) {
+  /** @param {Changes} asked */
+  function select(asked) {
+    const changes = context.withOpeningHead?.(asked) ?? asked;
     const { kind } = { ...chosen, ...changes };
     const leavesStack = (kind === "encoder") !== (chosen.kind === "encoder");
     const wanted = { ...chosen, ...(leavesStack ? { query: null } : {}), ...changes };
     const next = read.selectionOf(data, wanted);
     if (FOR_THE_HOST.some((name) => name in changes) || !next) return context.onAsk(changes);
-    if (read.gridOf(data, next) !== state.grid) pointedAt = null;
+    if (data.gridOf(next) !== state.grid) pointedAt = null;
     [chosen, selection] = [wanted, next];
     draw();
-    if (!data.best[kind]) return context.onAsk(changes); // for its star
     if (isHeld(next)) context.onMove(changes);
     else context.onAsk({ ...changes, layer: next.layer, command: "layer" });
+    reportHead();
   }
 
-  const isHeld = (/** @type {Selection} */ wanted) =>
-    Boolean(read.gridOf(data, wanted).weights[wanted.layer - 1]);
+  const isHeld = (/** @type {Selection} */ wanted) => data.gridOf(wanted).holds(wanted.layer);
 
-  context.fillLayer = ({ layer, weights, ...place }) => {
-    const grid = read.gridOf(data, { ...selection, ...place });
-    if (grid) grid.weights[layer - 1] = weights;
+  function reportHead() {
+    const hasHeads = data.gridOf(selection).measure !== "rollout";
+    context.onHead?.({ layer: selection.layer, head: hasHeads ? selection.head : undefined });
+  }
+
+  context.fillLayer = ({ kind, layer, weights }) => {
+    const large = data.trace.large?.[kind];
+    if (large) large.layers[layer - 1] = weights;
     draw();
   };
 
@@ -103,9 +113,7 @@ export function createExplorer(context) {
   }
 
   const heldRow = () => (selection.query === null ? null : read.rowAt(state.grid, selection.query));
-  const openingRow = ({ layer, head } = state.selection) =>
-    /** @type {number} */ (state.grid.openingRows[layer - 1].at(head === "mean" ? -1 : head - 1));
-  const rowInFocus = () => heldRow() ?? pointedAt ?? openingRow();
+  const rowInFocus = () => heldRow() ?? pointedAt ?? state.openingRow;
 
   /** @param {number} row */
   function hold(row) {
@@ -125,19 +133,21 @@ export function createExplorer(context) {
 
   /** @param {Selection} wanted @param {State["theme"]} theme @returns {State} */
   function stateOf(wanted, theme) {
-    const grid = read.gridOf(data, wanted);
+    const grid = data.gridOf(wanted);
     const matrix = read.matrixOf(grid, wanted.layer, wanted.head);
     const top = read.topOf(matrix, wanted.skip_first);
-    return { data, selection: wanted, grid, matrix, top, theme };
+    const subjects = grid.predicted ?? grid.queries;
+    const opening = openingRow(matrix, grid.visibleKeys, subjects, grid.keys, data.trace);
+    return { data, selection: wanted, grid, matrix, top, theme, openingRow: opening };
   }
 
   /** Lay out the other kinds while nothing is happening, one in each pause. */
-  function prepare(kinds = read.kindsOf(data).filter((kind) => kind !== selection.kind)) {
+  function prepare(kinds = data.kinds.filter((kind) => kind !== selection.kind)) {
     clearTimeout(preparing);
     if (!kinds.length) return;
     preparing = setTimeout(() => {
       const other = { ...selection, kind: kinds[0], head: 1 };
-      other.layer = read.gridOf(data, other).weights.findIndex(Boolean) + 1;
+      other.layer = (data.gridOf(other).large?.layers.findIndex(Boolean) ?? 0) + 1;
       if (other.kind !== selection.kind) heatmapOf(other).draw(stateOf(other, state.theme), room());
       prepare(kinds.slice(1));
     }, PAUSE);
@@ -146,14 +156,20 @@ export function createExplorer(context) {
   function draw() {
     root.classList.toggle("hs-awaiting", !isHeld(selection));
     if (!isHeld(selection))
-      return thumbnails.draw({ ...state, selection, grid: read.gridOf(data, selection) });
+      return thumbnails.draw({ ...state, selection, grid: data.gridOf(selection) });
     state = stateOf(selection, readTheme(root, context));
     const [{ text, best }, { grid }, { kind, layer, head }] = [data, state, selection];
     const heatmap = heatmapOf(selection);
     if (frame.firstChild !== heatmap.element) frame.replaceChildren(heatmap.element);
 
     keysHint.textContent = can(A_CELL) ? `${text.keys_hint} · ${text.cell_hint}` : text.keys_hint;
-    measure.hidden = !data.firstShare && (kind !== "cross" || !best.cross?.score);
+    const opening = read.selectionOf(data, { ...chosen, layer: null, head: "best" });
+    const isAtBest = opening?.layer === layer && opening.head === head;
+    toBest.hidden = isAtBest || data.plain || grid.measure === "rollout";
+    toBest.hidden ||= !opening && !can(TO_BEST);
+    const isUsual = kind === "cross" && best.cross?.score === null && data.trace.typed !== null;
+    toBest.textContent = text[isUsual ? "to_usual" : "to_best"];
+    measure.hidden = !data.firstShare && (kind !== "cross" || !best.cross?.score || !isAtBest);
     const [score, share] = [best.cross?.score?.toFixed(2) ?? "", (data.firstShare ?? 0) * 100];
     const hint = text[data.firstShare ? "first_share" : "measure"];
     measure.replaceChildren(...fill(hint, { score, share: share.toFixed(0) }));
@@ -170,7 +186,7 @@ export function createExplorer(context) {
       zoomable(grid) && dragMode() && !data.plain && text.zoom_hint,
     ];
     // With one kind there are no tabs, and the top row has the room that the title lacks.
-    const legend = read.kindsOf(data).length > 1 || context.controls ? [] : signs.splice(0);
+    const legend = data.kinds.length > 1 || context.controls ? [] : signs.splice(0);
     options.draw(state, legend.filter(Boolean).join(" · "));
     const remarks = [
       data.off.includes(name) && text.off,
@@ -201,7 +217,7 @@ export function createExplorer(context) {
     const inPicture = target === root || target === document.body || target.matches("[data-head]");
     if (event.key === "Enter" && inPicture) {
       event.preventDefault();
-      return open(rowInFocus(), read.largestAt(state.matrix[rowInFocus()]));
+      return open(rowInFocus(), largestAt(state.matrix[rowInFocus()]));
     }
     if (/Backspace|Escape/.test(event.key) && heldRow() !== null) return select({ query: null });
     const steps = ARROWS[event.key];
@@ -213,7 +229,7 @@ export function createExplorer(context) {
       const row = moved(rowInFocus(), steps[0] + steps[1], state.matrix.length);
       return select({ query: state.grid.queryStarts[row] });
     }
-    const grid = read.gridOf(data, selection);
+    const grid = data.gridOf(selection);
     const [heads, layer] = [
       read.headsOf(grid),
       moved(selection.layer - 1, steps[0], grid.layers) + 1,
@@ -236,10 +252,11 @@ export function createExplorer(context) {
   return {
     element: root,
     draw({ header }) {
-      data = { ...header, roleColours: context.roleColours };
+      data = { ...header, roleColours: context.palette.roles };
       chosen = data.chosen;
       selection = /** @type {Selection} */ (read.selectionOf(data, chosen));
       pointedAt = null;
+      reportHead();
     },
     destroy() {
       context.fillLayer = undefined;

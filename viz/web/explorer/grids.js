@@ -1,64 +1,67 @@
-/** The explorer's grids from a PackedTrace, as figures/explorer.py makes them where there is Python. */
+/** One kind of attention as the explorer draws it: measured, by tokens or by words, and labelled. */
 
-/** @import {Grid, Kind} from "#web/explorer/data.js" */
 /** @import {Attention, Names, PackedTrace} from "#web/base/packed.js" */
-import { kindsOf, openingRow, rowsOf } from "#web/base/packed.js";
+/** @import {Grid, Kind} from "./data.js" */
+import { kindsOf } from "#web/base/packed.js";
 
-/** @typedef {Float32Array[]} Matrix */
+/**
+ * @typedef {{shape: number[], data: Uint16Array}} Shares (head, query, key), each out of WHOLE.
+ *
+ * @typedef {object} Large Very many weights come a layer at a time, already measured.
+ * @property {(Shares | null)[]} layers
+ * @property {Shares[]} thumbnails
+ * @property {number[]} rows @property {number[]} columns The first token of each pixel.
+ */
 
-/** @param {PackedTrace} trace @param {string} measure @param {string} language */
-export function gridsOf(trace, measure, language) {
-  /** @type {Record<string, Record<string, Grid>>} */ const grids = { tokens: {}, words: {} };
-  for (const kind of kindsOf(trace)) {
-    const shown = measure === "rollout" && kind !== kindsOf(trace)[0] ? "weights" : measure;
-    const layers = measured(/** @type {Attention[]} */ (trace.attention[kind]), shown);
-    for (const unit of /** @type {const} */ (["tokens", "words"])) {
-      grids[unit][kind] = {
-        ...gridOf(trace, kind, layers, unit, language),
-        measure: /** @type {Grid["measure"]} */ (shown),
-      };
-    }
+export const WHOLE = 65535;
+
+/** A layer is only worked out when it is first drawn.
+ * @param {PackedTrace} trace @param {Kind} kind @param {string} wanted A measure.
+ * @param {"tokens" | "words"} unit @param {string} language @returns {Grid} */
+export function createGrid(trace, kind, wanted, unit, language) {
+  const records = /** @type {Attention[]} */ (trace.attention[kind]);
+  const measure = wanted === "rollout" && kind !== kindsOf(trace)[0] ? "weights" : wanted;
+  const large = trace.large?.[kind];
+  const { rows, columns, ...labels } = labelsOf(trace, kind, unit, language);
+  const byToken = large
+    ? (/** @type {number} */ at) => /** @type {Shares} */ (large.layers[at])
+    : measured(records, measure);
+
+  /** @type {Uint16Array[]} */ const made = [];
+  /** @param {number} layer */
+  function sharesOf(layer) {
+    const at = layer - 1;
+    made[at] ??= unit === "words" ? merged(byToken(at), rows, columns) : byToken(at).data;
+    return made[at];
   }
-  return grids;
+  const { shape } = large?.thumbnails[0] ?? records[0].weights;
+  return {
+    ...labels,
+    layers: records.length,
+    heads: measure === "rollout" ? 1 : shape[0],
+    measure: /** @type {Grid["measure"]} */ (measure),
+    isMasked: Boolean(records[0].mask),
+    holds: (layer) => !large || Boolean(large.layers[layer - 1]),
+    sharesOf,
+    large,
+  };
 }
 
-/** By layer and head. @param {Attention[]} records @param {string} measure @returns {Matrix[][]} */
-function measured(records, measure) {
-  const layers = records.map(({ weights }) =>
-    Array.from({ length: weights.shape[0] }, (_, head) => rowsOf(weights, head)),
-  );
-  if (measure === "norm") {
-    return layers.map((heads, layer) => {
-      const lengths = rowsOf(records[layer].lengths);
-      return heads.map((rows, head) =>
-        rows.map((row) => shares(row.map((weight, key) => weight * lengths[head][key]))),
-      );
-    });
-  }
-  if (measure !== "rollout") return layers;
-  /** @type {Matrix | undefined} */ let below;
-  return layers.map((heads) => {
-    const mixed = mean(heads).map((row, query) =>
-      row.map((weight, key) => (weight + +(key === query)) / 2),
-    );
-    const before = below;
-    below = before
-      ? mixed.map((row) =>
-          row.map((_, key) => row.reduce((sum, weight, at) => sum + weight * before[at][key], 0)),
-        )
-      : mixed;
-    return [below];
-  });
-}
-
-/** @param {PackedTrace} trace @param {Kind} kind @param {Matrix[][]} byToken @param {"tokens" | "words"} unit @param {string} language */
-function gridOf(trace, kind, byToken, unit, language) {
+/**
+ * Encoder-decoder rows go by the word predicted, which is the one that they align. The others go by
+ * the word read, like their keys, which keeps the mask a triangle.
+ * @param {PackedTrace} trace @param {Kind} kind @param {"tokens" | "words"} unit @param {string} language
+ */
+function labelsOf(trace, kind, unit, language) {
   const { names } = trace.wording[language];
   const read = names[kind === "encoder" ? kind : "decoder"];
   const seen = names[kind === "decoder" ? kind : "encoder"];
+  const predicts = kind !== "encoder" && names.predicted.tokens.length > 0;
   const spansOf = (/** @type {Names} */ { tokens, spans }) =>
     unit === "words" ? spans : tokens.map((_, at) => [at]);
-  const [rows, columns] = [kind === "cross" ? names.predicted : read, seen].map(spansOf);
+  const rows = spansOf(kind === "cross" && predicts ? names.predicted : read);
+  const columns = spansOf(seen);
+
   /** @param {Names} side @param {number[]} positions */
   function named(side, positions) {
     const atEachPosition = spansOf(side).flatMap((span, at) => span.map(() => side[unit][at]));
@@ -66,67 +69,88 @@ function gridOf(trace, kind, byToken, unit, language) {
   }
   const [queryStarts, keyStarts] = [rows, columns].map((spans) => spans.map((span) => span[0]));
   const ends = rows.map((span) => span[span.length - 1]);
-  const [queries, keys] = [named(read, queryStarts), named(seen, keyStarts)];
-  const predicted = kind === "encoder" ? null : named(names.predicted, ends);
   const isMasked = trace.attention[kind][0]?.mask;
-  const visibleKeys = ends.map(
-    (end) => keyStarts.filter((start) => !isMasked || start <= end).length,
-  );
-
-  const layers =
-    unit === "words"
-      ? byToken.map((heads) => heads.map((matrix) => merged(matrix, rows, columns)))
-      : byToken;
-  const opening = (/** @type {Matrix} */ matrix) =>
-    openingRow(matrix, visibleKeys, predicted ?? queries, keys, trace);
   return {
-    layers: layers.length,
-    heads: layers[0].length,
-    queries,
-    predicted,
-    keys,
+    rows,
+    columns,
+    queries: named(read, queryStarts),
+    predicted: predicts ? named(names.predicted, ends) : null,
+    keys: named(seen, keyStarts),
     queryStarts,
     keyStarts,
-    visibleKeys,
-    firstPart: keyStarts.filter((start) => start < trace.second_part).length % keys.length,
-    openingRows: layers.map((heads) => [...heads, mean(heads)].map(opening)),
-    weights: layers.map(sixteenBits),
-    small: null,
+    visibleKeys: ends.map((end) => keyStarts.filter((start) => !isMasked || start <= end).length),
+    firstPart: keyStarts.filter((start) => start < trace.second_part).length % columns.length,
   };
 }
 
-/** Sum over a key word's tokens and average over a query word's. @param {Matrix} matrix @param {number[][]} rows @param {number[][]} columns */
-function merged(matrix, rows, columns) {
-  return rows.map((queries) => {
-    const row = new Float32Array(columns.length);
-    for (const query of queries) {
-      for (const [at, keys] of columns.entries()) {
-        for (const key of keys) row[at] += matrix[query][key] / queries.length;
-      }
+/** @param {Attention[]} records @param {string} measure @returns {(layer: number) => Shares} */
+function measured(records, measure) {
+  if (measure === "norm") return (layer) => normWeighted(records[layer]);
+  if (measure !== "rollout") return (layer) => asShares(records[layer].weights);
+  const products = rollout(records);
+  return (layer) => products[layer];
+}
+
+/** @param {{shape: number[], data: Float32Array | Uint16Array}} weights @returns {Shares} */
+function asShares({ shape, data }) {
+  if (data instanceof Uint16Array) return { shape, data };
+  const shares = new Uint16Array(data.length);
+  for (let at = 0; at < data.length; at++) shares[at] = Math.round(Math.min(data[at], 1) * WHOLE);
+  return { shape, data: shares };
+}
+
+/** Each weight times the length of its value, as a share of its row. @param {Attention} record */
+function normWeighted({ weights: { shape, data }, lengths }) {
+  const [heads, queries, keys] = shape;
+  const scaled = new Float32Array(data.length);
+  for (let line = 0; line < heads * queries; line++) {
+    const own = Math.floor(line / queries) * keys;
+    const row = data
+      .subarray(line * keys, (line + 1) * keys)
+      .map((weight, key) => weight * lengths.data[own + key]);
+    const total = row.reduce((sum, each) => sum + each) || 1;
+    scaled.set(
+      row.map((each) => each / total),
+      line * keys,
+    );
+  }
+  return asShares({ shape, data: scaled });
+}
+
+/** Each layer's mean head, half and half with the identity, times all those below. @param {Attention[]} records */
+function rollout(records) {
+  const [heads, size] = records[0].weights.shape;
+  let below = new Float32Array(size * size);
+  for (let at = 0; at < size; at++) below[at * size + at] = 1;
+  return records.map(({ weights: { data } }) => {
+    const scale = data instanceof Uint16Array ? WHOLE * heads : heads;
+    const product = below.map((share) => share / 2);
+    for (let cell = 0; cell < size * size; cell++) {
+      let sum = 0;
+      for (let head = 0; head < heads; head++) sum += data[head * size * size + cell];
+      const [query, through] = [Math.floor(cell / size), cell % size];
+      for (let key = 0; key < size; key++)
+        product[query * size + key] += (sum / scale / 2) * below[through * size + key];
     }
-    return row;
+    below = product;
+    return asShares({ shape: [1, size, size], data: product });
   });
 }
 
-/** @param {Matrix[]} heads */
-function sixteenBits(heads) {
-  const rows = heads.flat();
-  const numbers = new Uint16Array(rows.length * rows[0].length);
+/** Sums over a key word's tokens, and averages over a query word's.
+ * @param {Shares} byToken @param {number[][]} rows @param {number[][]} columns */
+function merged({ shape: [heads, queries, keys], data }, rows, columns) {
+  const words = new Uint16Array(heads * rows.length * columns.length);
   let at = 0;
-  for (const row of rows)
-    for (const weight of row) numbers[at++] = Math.round(Math.min(weight, 1) * 65535);
-  return numbers;
-}
-
-/** @param {Matrix[]} heads */
-function mean(heads) {
-  return heads[0].map((row, query) =>
-    row.map((_, key) => heads.reduce((sum, head) => sum + head[query][key], 0) / heads.length),
-  );
-}
-
-/** @param {Float32Array} row */
-function shares(row) {
-  const total = row.reduce((sum, each) => sum + each) || 1;
-  return row.map((each) => each / total);
+  for (let head = 0; head < heads; head++) {
+    for (const row of rows) {
+      for (const column of columns) {
+        let sum = 0;
+        for (const query of row)
+          for (const key of column) sum += data[(head * queries + query) * keys + key];
+        words[at++] = Math.min(Math.round(sum / row.length), WHOLE);
+      }
+    }
+  }
+  return words;
 }

@@ -2,13 +2,13 @@
 
 import { forgiveSlips } from "#web/base/clicks.js";
 import { html, place } from "#web/base/dom.js";
+import { largestAt } from "#web/base/packed.js";
 import { createSaver } from "#web/base/saving.js";
 import { asVectors } from "#web/base/vectors.js";
 /** @import {Context} from "#web/panels/renderer.js" */
 /** @import {Window} from "./axes.js" */
 /** @import {State} from "./explorer.js" */
 import { rowName } from "#web/explorer/axes.js";
-import { largestAt } from "#web/explorer/data.js";
 import { figureOf } from "#web/explorer/figure.js";
 import { headTitle } from "#web/explorer/thumbnails.js";
 import { paintValues, valuesTrace } from "#web/explorer/values.js";

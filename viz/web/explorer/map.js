@@ -65,6 +65,16 @@ function oneTower({ layers, predicts }) {
   return { side, x: 122, width: 168, tops, frame, heading: [62, 64] };
 }
 
+/** @param {any} config @param {import("#web/base/text.js").Say} say @param {string[]} kinds @param {string[]} dimmed @returns {MapData} */
+export function mapOf(config, say, kinds, dimmed = []) {
+  const text = { ...say.table.map };
+  if (["relative", "rotary"].includes(config.design.positions))
+    Object.assign(text, { source: text.source_alone, target: text.target_alone });
+  const layers = kinds.map((kind) => [kind, config[kind === "cross" ? "decoder" : kind].layers]);
+  const predicts = config.design.output !== "none";
+  return { text, layers: Object.fromEntries(layers), predicts, dimmed };
+}
+
 /** The map by itself, as a page's main picture.
  * @param {Context} context @returns {Part} */
 export function createMap(context) {
@@ -72,7 +82,10 @@ export function createMap(context) {
     (changes) => context.onAsk({ page: "attention", ...changes }),
     (changes) => context.can?.({ page: "attention", ...changes }) ?? true,
   );
-  return { element: map.element, draw: ({ drawing }) => map.draw(drawing) };
+  return {
+    element: map.element,
+    draw: ({ config, kinds, dimmed }) => map.draw(mapOf(config, context.say, kinds, dimmed)),
+  };
 }
 
 /** @param {(changes: Changes) => void} onPick @param {(changes: Changes) => boolean} can */

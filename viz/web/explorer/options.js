@@ -1,9 +1,9 @@
 /** The explorer's top row: which kind of attention, measured how, by tokens or by words. */
 
 import { html } from "#web/base/dom.js";
+
 /** @import {Changes} from "#web/panels/renderer.js" */
 /** @import {State} from "./explorer.js" */
-import { kindsOf } from "#web/explorer/data.js";
 
 const MEASURES = ["weights", "norm", "rollout"];
 
@@ -46,7 +46,7 @@ export function createOptions(onPick, can, shows) {
     draw({ data, grid, selection }, signs) {
       Object.assign(legend, { textContent: signs, hidden: !signs });
       for (const { kind, tab } of tabs) {
-        tab.hidden = !kindsOf(data).includes(kind) || !shows("kind");
+        tab.hidden = !data.kinds.includes(kind) || !shows("kind");
         tab.textContent = data.text[`kind_${kind}`];
         tab.ariaPressed = `${kind === selection.kind}`;
       }
@@ -57,7 +57,7 @@ export function createOptions(onPick, can, shows) {
       }
       for (const option of measures.options) {
         option.text = data.text[`measure_${option.value}`];
-        option.disabled = option.value === "rollout" && selection.kind !== kindsOf(data)[0];
+        option.disabled = option.value === "rollout" && selection.kind !== data.kinds[0];
       }
       Object.assign(measures, { value: grid.measure, ariaLabel: data.text.measure_label });
       measures.hidden = !can({ measure: "norm" }) || !shows("measure");

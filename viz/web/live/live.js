@@ -1,14 +1,13 @@
 /** A model that runs in this page, and its Traces as the PackedTraces that the pictures draw. */
 
-import { rowsOf } from "#web/base/packed.js";
-import { sayer } from "#web/base/text.js";
-import { only, spelledOut } from "#web/base/view.js";
 /** @import {Interventions, Kind, Token, Trace} from "#web/model/trace.js" */
 /** @import {Attention, PackedTrace, Wording} from "#web/base/packed.js" */
 /** @import {Say} from "#web/base/text.js" */
 /** @import {View} from "#web/base/view.js" */
 /** @import {Carried, Site} from "#web/hosts/export/site.js" */
-import { largestAt } from "#web/explorer/data.js";
+import { largestAt, rowsOf } from "#web/base/packed.js";
+import { sayer } from "#web/base/text.js";
+import { only, spelledOut } from "#web/base/view.js";
 import { labels, rivalLabels, wordSpans } from "#web/live/labels.js";
 import { notesOn } from "#web/live/notes.js";
 import { startModel } from "#web/model/client.js";
@@ -42,7 +41,7 @@ export function createLive(site, about, worker, weights) {
         forced: view.prefix,
         interventions: changesOf(view),
       };
-      return runOf(
+      return packedOf(
         await model.run({ ...request, lengths: view.measure === "norm" }),
         view,
         about,
@@ -80,7 +79,7 @@ export function changesIn(view, config, say) {
 }
 
 /** @param {Trace} trace @param {View} view @param {Carried} about @param {Site} site @returns {PackedTrace} */
-export function runOf(trace, view, about, site) {
+export function packedOf(trace, view, about, site) {
   const { encoder, decoder, predictions } = trace;
   /** @type {Record<string, any[]>} */
   const attention = {
@@ -88,11 +87,14 @@ export function runOf(trace, view, about, site) {
     decoder: decoder.layers.map((layer) => layer.self_attention),
     cross: decoder.layers.map((layer) => layer.cross_attention),
   };
-  const wording = Object.entries(site.languages).map(([language, { table }]) => [
+  const wording = Object.entries(site.languages).map(([language, { setting }]) => [
     language,
-    wordingOf(trace, view, about, site, sayer(language, table)),
+    wordingOf(trace, view, about, site, sayer(language, setting.table)),
   ]);
+  const isFixed = trace.target_given || view.no_mask;
   return {
+    first_choices: isFixed ? detokenize(predictions.map((x) => x.candidates[0][0])) : undefined,
+    future_share: view.no_mask ? futureShare(attention.decoder) : undefined,
     model: about.name,
     typed: detokenize(encoder.tokens),
     translation: detokenize(predictions.map(({ token }) => token)),
@@ -142,6 +144,7 @@ function wordingOf(trace, view, about, { tables }, say) {
   );
   return {
     model: changes ? `${about.name} (${changes})` : about.name,
+    changes,
     names: {
       encoder: names(trace.encoder.tokens),
       decoder: names(read),
@@ -152,6 +155,16 @@ function wordingOf(trace, view, about, { tables }, say) {
       say(`note.${key}`, values),
     ),
   };
+}
+
+/** Of all weight, the share on later tokens. @param {Attention[]} layers */
+function futureShare(layers) {
+  const rows = layers.flatMap(({ weights }) =>
+    Array.from({ length: weights.shape[0] }, (_, head) => rowsOf(weights, head)).flatMap((matrix) =>
+      matrix.map((row, query) => row.subarray(query + 1).reduce((sum, each) => sum + each, 0)),
+    ),
+  );
+  return rows.reduce((sum, each) => sum + each) / rows.length;
 }
 
 /** The heads that link words most strongly: see `link_scores` in openings.py. @param {Attention[]} layers @param {Token[]} tokens */

@@ -1,87 +1,113 @@
-/** The controls above a live page, and the words around a step. */
+/** The controls above every page: which page, which sentence, which model. */
 
 /** @import {Say} from "#web/base/text.js" */
-/** @import {View} from "#web/base/view.js" */
+/** @import {Rules, View} from "#web/base/view.js" */
 /** @import {Panel} from "#web/panels/renderer.js" */
-/** @import {Site, Step} from "#web/hosts/export/site.js" */
-import { hasHangul } from "#web/model/text.js";
+import { shorten } from "#web/base/dom.js";
 import { button, group, menu, text } from "#web/pictures/controls.js";
 
-/** @param {View} view @param {Site} site @param {Say} say @param {number} lastStep @returns {Panel[]} */
-export function topBar(view, site, say, lastStep) {
-  const { pictures } = site.models[0];
-  const pages = [...new Set(pictures.map(({ page }) => page))].map((page) =>
-    button(say(`page.${page}`), { page }, page === view.page),
-  );
-  if (site.languages[say.language].steps.length)
-    pages.push(button(say("page.lecture"), { step: lastStep }, false));
-  const first = [
-    text("brand", say("app.name")),
-    { type: "Tabs", label: say("page.label"), name: "page", options: pages },
-    languages(site, say),
-  ];
+/**
+ * @typedef {object} Offers What a host can do. The app's come from pages/offers.py.
+ * @property {string[]} pages
+ * @property {string[]} languages
+ * @property {number} [lecture_step] Where the Lecture tab leads, if there is no list of steps.
+ * @property {Panel[]} [actions] Such as Export.
+ * @property {Sentence} [sentence] Absent on a page that has none.
+ * @property {Panel[]} [files] In its place, on the list of steps.
+ * @property {boolean} [has_picker] Whether more models can be opened than it has.
+ *
+ * @typedef {{tasks: string[], most_tokens: number | null, examples: Record<string, View>}} Sentence
+ */
 
-  const entries = [
-    ["text", "sentence"],
-    ["target", "target"],
-  ].map(([name, label]) => ({
-    label: say(`app.${label}`),
-    name,
-    value: view[name],
-    also: {},
-    lines: 1,
-    hint: say(`app.${label}_hint`),
-    most: null,
-  }));
-  /** @type {Panel[]} */ const second = [
-    { type: "Form", entries, label: say("app.translate"), also: {}, once: false },
-  ];
-  const names = site.models.map(({ name }) => name);
-  if (names.length > 1) {
-    const label = (/** @type {string} */ model) =>
-      `${say("app.model")}: ${model === "auto" ? say("app.auto") : model.split(/[\\/]/).at(-1)}`;
-    second.push(
-      menu(
-        say("app.model"),
-        ["auto", ...names].map((model) => button(label(model), { model }, model === view.model)),
-      ),
-    );
-  }
-  const examples = Object.entries(site.examples).filter(([, example]) =>
-    names.includes(hasHangul(example.text) ? "ko-en" : "en-de"),
-  );
-  const children = examples.map(([name, example]) => {
-    const { language, lecture, step, core, carried, ...changes } = example;
-    return button(example.text, changes, null, { about: say(`example.${name}`), once: true });
+const TOKEN_COUNTS = [1, 4, 8, 16, 32];
+
+/** @param {View} view @param {Offers} offers @param {string[]} models @param {Say} say @param {Rules} rules */
+export function topBar(view, offers, models, say, rules) {
+  const shown = offers.pages.includes(view.page) ? view.page : "attention";
+  const pages = offers.pages.map((page) => {
+    const step = page === "lecture" && offers.lecture_step;
+    return button(say(`page.${page}`), step ? { step } : { page }, page === shown);
   });
-  if (children.length)
-    second.push({
-      type: "Popover",
-      label: say("app.examples"),
-      children,
-      asks: null,
-      style: "menu",
-    });
-  return [group("bar", first), { ...group("bar", second), name: "sentence" }];
-}
-
-/** @param {View} view @param {Step} step @param {boolean} hasLeft Its own picture. @param {Site} site @param {Say} say */
-export function aroundStep(view, step, hasLeft, site, say) {
-  const [title, ...rest] = step.slide.children;
-  const back = hasLeft ? [button(say("lecture.back"), { step: view.step })] : [];
-  const other = Object.keys(site.languages).find((language) => language !== say.language);
-  const switching = other ? [button(say(`language.${other}`), { language: other })] : [];
-  const formulas = rest.splice(0, +(rest[0]?.type === "Formula"));
-  const slide = { ...step.slide, children: [title, ...formulas, ...back, ...switching, ...rest] };
-  const own = { sentence: view.text, carried: view.carried };
-  const reveal = hasLeft ? { controls: null, reveal: false } : {};
-  return { slide, presenter: { ...step.presenter, ...own, ...reveal } };
-}
-
-/** @param {Site} site @param {Say} say @returns {Panel} */
-function languages(site, say) {
-  const options = Object.keys(site.languages).map((language) =>
+  const languages = offers.languages.map((language) =>
     button(say(`language.${language}`), { language }, language === say.language),
   );
-  return { type: "Tabs", label: say("language.label"), name: "language", options };
+  const upper = group("bar", [
+    text("brand", say("app.name")),
+    { type: "Tabs", label: say("page.label"), name: "page", options: pages },
+    ...(offers.actions ?? []),
+    { type: "Tabs", label: say("language.label"), name: "language", options: languages },
+  ]);
+  if (offers.files) return [upper, { ...group("bar", offers.files), name: "files" }];
+  if (!offers.sentence) return [upper];
+  const lower = [
+    sentenceForm(view, say),
+    ...settings(view, offers.sentence, say),
+    ...(offers.has_picker ? [picker(view, say)] : modelMenu(view, models, say)),
+    ...exampleMenu(offers.sentence.examples, say, rules),
+  ];
+  return [upper, { ...group("bar", lower), name: "sentence" }];
+}
+
+/** @param {View} view @param {Say} say @returns {Panel} */
+function sentenceForm(view, say) {
+  /** @param {string} name @param {string} key */
+  function entry(name, key) {
+    const words = { label: say(`app.${key}`), hint: say(`app.${key}_hint`) };
+    return { name, value: view[name], also: {}, lines: 1, most: null, ...words };
+  }
+  const entries = [entry("text", "sentence"), entry("target", "target")];
+  return { type: "Form", entries, label: say("app.translate"), also: {}, once: false };
+}
+
+/** Those that only some models have. @param {View} view @param {Sentence} offered @param {Say} say */
+function settings(view, { tasks, most_tokens }, say) {
+  const menus = [];
+  if (tasks.length) {
+    const chosen = view.task || tasks[0];
+    const options = tasks.map((task) =>
+      button(say.table.task[task] ?? task, { task }, task === chosen),
+    );
+    menus.push(menu(say("task.label"), options));
+  }
+  if (most_tokens) {
+    const counts = [...new Set([...TOKEN_COUNTS, most_tokens, view.tokens])].sort((a, b) => a - b);
+    const options = counts.map((count) =>
+      button(say("app.more", { count }), { tokens: count }, count === view.tokens),
+    );
+    menus.push(menu(say("app.tokens"), options));
+  }
+  return menus;
+}
+
+/** @param {string} model @param {Say} say */
+function modelLabel(model, say) {
+  const folder = model.split(/[\\/]/).filter(Boolean).at(-1) ?? model;
+  return `${say("app.model")}: ${model === "auto" ? say("app.auto") : shorten(folder, 24)}`;
+}
+
+/** The server fills it when it is opened. @param {View} view @param {Say} say @returns {Panel} */
+function picker(view, say) {
+  const [label, children] = [modelLabel(view.model, say), [text("title", say("picker.title"))]];
+  return { type: "Popover", label, children, asks: { command: "pick" }, style: "dialog" };
+}
+
+/** @param {View} view @param {string[]} models @param {Say} say */
+function modelMenu(view, models, say) {
+  if (models.length < 2) return [];
+  const options = ["auto", ...models].map((model) =>
+    button(modelLabel(model, say), { model }, model === view.model),
+  );
+  return [menu(say("app.model"), options)];
+}
+
+/** @param {Sentence["examples"]} examples @param {Say} say @param {Rules} rules @returns {Panel[]} */
+function exampleMenu(examples, say, { defaults, presenting }) {
+  const children = Object.entries(examples).map(([name, example]) => {
+    const changes = { ...defaults, ...example };
+    for (const kept of ["language", ...presenting]) delete changes[kept];
+    const label = `${changes.text} ${changes.target}`.trim();
+    return button(label, changes, null, { about: say(`example.${name}`), once: true });
+  });
+  if (!children.length) return [];
+  return [{ type: "Popover", label: say("app.examples"), children, asks: null, style: "menu" }];
 }

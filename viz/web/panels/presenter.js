@@ -161,7 +161,7 @@ export function createPresenter(context) {
       if (sentence.value === given) sentence.value = panel.carried ? panel.sentence : "";
       given = panel.carried ? panel.sentence : "";
       limits.textContent = text.standalone;
-      const lines = Object.entries(context.keys).filter(([name]) =>
+      const lines = Object.entries(context.say.table.keys).filter(([name]) =>
         name === "invite" ? context.invitation : hasModel || !/sentence|leave/.test(name),
       );
       const cells = lines.flatMap(([, line]) => line.split(" | "));

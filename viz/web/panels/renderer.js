@@ -1,19 +1,11 @@
 /** Draws panels. A panel that was already there is updated, never rebuilt. */
 
 import { html } from "#web/base/dom.js";
-import { createExplorer } from "#web/explorer/explorer.js";
-import { createMap } from "#web/explorer/map.js";
-import { unpack } from "#web/packing.js";
-import * as bar from "#web/panels/bar.js";
 import { createChart } from "#web/panels/chart.js";
 import * as controls from "#web/panels/controls.js";
-import { createDrawn } from "#web/panels/drawn.js";
 import * as entries from "#web/panels/entries.js";
-import { createImage, createImageUpload } from "#web/panels/images.js";
 import { offered } from "#web/panels/offered.js";
-import { createPresenter } from "#web/panels/presenter.js";
 import { needed } from "#web/panels/reveal.js";
-import { createThumbnail } from "#web/panels/snapshots.js";
 import { createTable } from "#web/panels/table.js";
 import * as words from "#web/panels/words.js";
 
@@ -25,6 +17,8 @@ import * as words from "#web/panels/words.js";
  * @typedef {object} Host
  * @property {(changes: Changes) => void} onAsk For what only Python can draw.
  * @property {(changes: Changes) => void} onMove For what is already on screen.
+ * @property {(open: import("#web/page/typing.js").OpenHead) => void} [onHead] Which one is drawn.
+ * @property {(changes: Changes) => Changes} [withOpeningHead] For a change of the kind of attention.
  * @property {(changes: Changes) => void} [onDrag] For a slider that is still held.
  * @property {(changes: Changes) => boolean} [can] Where there is no Python: whether an ask works.
  * @property {ReturnType<typeof import("#web/hosts/app/image_store.js").createImageStore>} [imageStore]
@@ -32,17 +26,19 @@ import * as words from "#web/panels/words.js";
  * @property {(words: string) => void} [tell] For a moment, without moving anything.
  * @property {Map<string, string>} [refused] Why, by the ask, as JSON, that a box has sent.
  *
- * @typedef {object} Setting
+ * @typedef {object} Setting What is the same on every page, from `setting` in packing.py.
  * @property {string} language
- * @property {Record<string, string>} text
- * @property {Record<string, string>} keys
- * @property {Record<string, string>} roleColours
- * @property {Record<"light" | "dark", string[]>} weightColours
- * @property {import("./presenter.js").Invitation?} [invitation] Where a class is being served.
+ * @property {import("#web/base/text.js").Table} table
+ * @property {import("#web/base/view.js").Rules} rules
+ * @property {import("#web/pictures/board.js").Palette & {weights: Record<"light" | "dark", string[]>}} palette
  *
- * @typedef {Setting & {above: Panel[], panels: (Panel | Uint8Array)[]}} Screen
+ * @typedef {Record<string, any>} Makers Each kind of panel has its `createKind(context, panel)`.
  *
  * @typedef {object} Shared
+ * @property {Makers} makers
+ * @property {import("#web/base/text.js").Say} say In the words for the model in use.
+ * @property {Record<string, string>} text The panels' own words.
+ * @property {import("./presenter.js").Invitation?} [invitation] Where a class is being served.
  * @property {any} Plotly
  * @property {boolean} [isStill] On a sheet, which is drawn once.
  * @property {Set<(next?: Changes) => void>} drafts Each sends what is typed in its box.
@@ -57,20 +53,19 @@ import * as words from "#web/panels/words.js";
  * @typedef {Host & Setting & Shared} Context
  */
 
-/** @type {Record<string, any>} Each kind of panel has its `createKind(context, panel)`. */
-const MAKERS = { ...words, ...controls, ...entries, ...bar, createChart, createTable, createGroup };
-Object.assign(MAKERS, { createDrawn, createExplorer, createMap, createPresenter });
-Object.assign(MAKERS, { createImage, createImageUpload, createThumbnail });
+/** @type {Makers} */
+const MAKERS = { ...words, ...controls, ...entries, createChart, createTable, createGroup };
 
 const PICTURES = ".hs-chart, .hs-explorer, .hs-table";
 
-/** @param {Host} host */
-export function createRenderer(host) {
+/** @param {Makers} makers For the kinds of panel that not every host has. @param {Host} host */
+export function createRenderer(makers, host) {
   const element = html("div", { class: "hs-stage" });
   /** @param {Changes} [next] */
   const sendDrafts = (next) => context.drafts.forEach((send) => void send(next));
   const context = /** @type {Context} */ ({
     ...host,
+    makers: { ...MAKERS, ...makers },
     Plotly: /** @type {any} */ (window).Plotly,
     drafts: new Set(),
     unsent: new Map(),
@@ -107,14 +102,13 @@ export function createRenderer(host) {
     element,
     sendDrafts,
     context,
-    /** @param {Screen} screen */
-    draw({ above, panels: packed, ...setting }) {
-      Object.assign(context, setting);
-      const panels = [...above, ...packed].flatMap(unpacked);
+    /** @param {Panel[]} panels @param {Setting} setting @param {Context["say"]} say */
+    draw(panels, setting, say) {
+      Object.assign(context, setting, { say, text: say.table.stage });
       const page = document.documentElement;
       // Even setting it to the same value would restyle every element.
       if (page.lang !== context.language) page.lang = context.language;
-      for (const [role, colour] of Object.entries(context.roleColours)) {
+      for (const [role, colour] of Object.entries(context.palette.roles)) {
         element.style.setProperty(`--${role}`, colour);
       }
       const presenter = panels.find((panel) => panel.type === "Presenter");
@@ -158,9 +152,14 @@ function createChildren(context, parent) {
       for (const panel of panels) {
         // A picture's buttons are named once, so another language gets a new picture.
         const language = /Chart|Explorer/.test(panel.type) && context.language;
-        let key = [panel.type, panel.style, panel.type !== "Drawn" && panel.name, language].join();
+        let key = [
+          panel.type,
+          panel.style,
+          panel.type !== "Picture" && panel.name,
+          language,
+        ].join();
         while (parts.has(key)) key += "+";
-        parts.set(key, before.get(key) ?? MAKERS[`create${panel.type}`](context, panel));
+        parts.set(key, before.get(key) ?? context.makers[`create${panel.type}`](context, panel));
         before.delete(key);
       }
       for (const unused of before.values()) {
@@ -177,6 +176,3 @@ function createChildren(context, parent) {
     },
   };
 }
-
-/** @param {Panel | Uint8Array} each @returns {Panel | Panel[]} */
-const unpacked = (each) => (each instanceof Uint8Array ? unpack(each) : each);

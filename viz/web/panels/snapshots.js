@@ -15,7 +15,8 @@ const AROUND_A_PICTURE =
 export function drawSnapshot(context, parent, panels, own, arrange) {
   const snapshot = parent.appendChild(html("div", { class: "hs-stage hs-presenting hs-snapshot" }));
   snapshot.inert = true;
-  const idle = { can: () => false, onAsk() {}, onMove() {}, drafts: new Set(), isStill: true };
+  const unheard = { onAsk() {}, onMove() {}, onHead() {}, withOpeningHead: undefined };
+  const idle = { ...unheard, can: () => false, drafts: new Set(), isStill: true };
   const children = context.childrenOf(snapshot, { ...idle, ...own });
   children.draw(panels);
   arrange?.(snapshot);

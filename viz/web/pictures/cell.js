@@ -1,11 +1,10 @@
 /** One cell's arithmetic: from a query and its keys to the result of all heads. */
 
-import { openingRow, placeOf, rowsOf, vectorOf, weightsOf } from "#web/base/packed.js";
-import { formula, number } from "#web/base/text.js";
 /** @import {Block} from "./board.js" */
 /** @import {Drawing} from "./controls.js" */
 /** @import {Place, Input} from "#web/base/packed.js" */
-import { largestAt } from "#web/explorer/data.js";
+import { largestAt, openingRow, placeOf, rowsOf, vectorOf, weightsOf } from "#web/base/packed.js";
+import { formula, number } from "#web/base/text.js";
 import {
   BARE,
   Board,

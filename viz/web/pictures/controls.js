@@ -9,6 +9,7 @@ import { kindsOf } from "#web/base/packed.js";
  * @typedef {object} Drawing What a picture's function returns.
  * @property {Panel} picture
  * @property {string} caption
+ * @property {string} [hint] What to click or type, which ends the caption.
  * @property {Panel[]} [controls]
  * @property {Panel[]} [formulas]
  * @property {Panel[]} [above] Between those and the picture.

@@ -18,7 +18,7 @@ import { group, slider, text } from "#web/pictures/controls.js";
  * @property {{parameters: number, losses: number[], frames: Frame[]}[]} runs
  * @property {{sources: string[][], masked: number[], unmasked: number[]}} padding In place of all the rest.
  *
- * @typedef {Omit<Input, "trace"> & {trace: Training}} Toy
+ * @typedef {Input & {toy: Training}} Toy
  * @typedef {Training["runs"][0] & Frame & {name: string, colour: string}} Shown A run, at the slider's step.
  */
 
@@ -27,8 +27,8 @@ const HOVER = { hovertemplate: "%{x}: <b>%{y:.2f}</b>" };
 
 /** @param {Input} given @returns {Drawing} */
 export function learning(given) {
-  const input = /** @type {Toy} */ (/** @type {unknown} */ (given));
-  const { view, trace: training, say, palette } = input;
+  const input = /** @type {Toy} */ (given);
+  const { view, toy: training, say, palette } = input;
   if (view.learning === "padding") return padding(input);
 
   const steps = training.runs[0].frames.map(({ step }) => step);
@@ -65,7 +65,7 @@ function comparison({ view, say }, usual, changed) {
 }
 
 /** @param {Toy} input @param {Shown[]} runs */
-function outputs({ trace: { sentence, target, unseen }, say }, runs) {
+function outputs({ toy: { sentence, target, unseen }, say }, runs) {
   const translation = target.join(" ");
   const rows = runs.flatMap(({ name, written, right }) => [
     text("label", name),
@@ -110,7 +110,7 @@ function losses({ say }, block, runs) {
 
 /** Of the decoder on itself where the mask is in question, and otherwise on the source.
  * @param {Toy} input @param {Board} board @param {Shown[]} runs @param {number} edge */
-function attention({ view, trace: { source, target, aligned }, say }, board, runs, edge) {
+function attention({ view, toy: { source, target, aligned }, say }, board, runs, edge) {
   const isOwn = view.learning === "mask";
   const words = target.map((word) => ({ text: word, note: "" }));
   const keys = isOwn ? [{ text: say("token.start"), note: "" }, ...words] : source;
@@ -142,7 +142,7 @@ function attention({ view, trace: { source, target, aligned }, say }, board, run
 }
 
 /** @param {Toy} input @param {Board} board @param {Shown[]} runs @param {number} edge */
-function byLength({ trace: { lengths }, say }, board, runs, edge) {
+function byLength({ toy: { lengths }, say }, board, runs, edge) {
   const block = board.block([edge + 0.1, 1], [0, 1], say("learning.by_length"));
   for (const { name, colour, by_length } of runs) {
     const look = { mode: "lines+markers", line: { color: colour, width: 3 }, marker: { size: 10 } };
@@ -171,8 +171,8 @@ function byLength({ trace: { lengths }, say }, board, runs, edge) {
 }
 
 /** @param {Toy} input @returns {Drawing} */
-function padding({ trace, say, palette }) {
-  const { sources, masked, unmasked } = trace.padding;
+function padding({ toy, say, palette }) {
+  const { sources, masked, unmasked } = toy.padding;
   const [board, last] = [new Board(palette), sources.length - 1];
   const [end, length] = [say("token.end"), sources[last].length + 1];
   const words = sources.map((source) =>

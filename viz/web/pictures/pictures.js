@@ -1,60 +1,25 @@
-/** The pictures that the browser draws, in every host. They touch no page, and return panels. */
+/** The pictures that the browser draws, in every host. They touch no page, and return panels.
+ *
+ * Each page has a module, which exports a function for each of its entries in pages/pictures.py.
+ */
 
-/** @import {Panel} from "#web/panels/renderer.js" */
-/** @import {Drawing} from "./controls.js" */
 /** @import {Input} from "#web/base/packed.js" */
-import { cell } from "#web/pictures/cell.js";
-import { group, text } from "#web/pictures/controls.js";
-import { journey } from "#web/pictures/journey.js";
+/** @import {Drawing} from "./controls.js" */
+import * as decoding from "#web/pictures/decoding.js";
+import { experiment } from "#web/pictures/experiments.js";
+import * as inside from "#web/pictures/inside.js";
 import { learning } from "#web/pictures/learning.js";
-import { sandbox, similarity, summed, table, waves } from "#web/pictures/positions.js";
-import { stepper } from "#web/pictures/stepper.js";
-import { whiteboard } from "#web/pictures/whiteboard.js";
+import * as overview from "#web/pictures/overview.js";
+import * as positions from "#web/pictures/positions.js";
 
-/** @type {Record<string, (input: Input) => Drawing | null>} Null if the PackedTrace lacks what is asked. */
-export const PICTURES = {
-  map: journey,
-  table,
-  waves,
-  similarity,
-  sum: summed,
-  formula: sandbox,
-  cell,
-  whiteboard,
-  steps: stepper,
-  learning,
-};
+/** @typedef {(input: Input) => Drawing | null} Draw Null if the input lacks what its View asks for. */
 
-const TABS_ON_THEIR_OWN_FROM = 6; // so many leave no room for the picture's controls
+/** @type {Record<string, Record<string, Draw>>} */
+const BY_NAME = { overview, positions, inside, decoding };
+/** @type {Record<string, Draw>} On these pages, one function draws every picture. */
+const BY_PAGE = { learning, experiments: experiment };
 
-/** As compose.py lays out the others.
- * @param {Drawing} drawing @param {{tabs: Panel[], title: string}} around @returns {Panel[]} */
-export function laidOut(
-  { picture, caption, controls = [], formulas = [], above = [] },
-  { tabs, title },
-) {
-  const offered = controls.filter(({ options }) => !options || options.length > 1);
-  const isWide = tabs.some(({ children }) => children.length >= TABS_ON_THEIR_OWN_FROM);
-  const rows = isWide ? [tabs, offered] : [[...tabs, ...offered]];
-  // Each picture is saved under a name of its own.
-  const options = offered.flatMap((each) => each.options ?? each.children ?? []);
-  const chosen = options.filter(
-    ({ pressed, changes }) => pressed && (changes?.side || changes?.query >= 0),
-  );
-  const name = [title, ...chosen.map(({ label }) => label)].join(" · ");
-  return [
-    ...rows.filter((row) => row.length).map((row) => group("controls", row)),
-    ...(formulas.length ? [group("formulas", formulas)] : []),
-    ...above,
-    named(picture, name),
-    text("caption", caption),
-  ];
-}
-
-/** @param {Panel} panel @param {string} name @returns {Panel} */
-function named(panel, name) {
-  const { children, source } = panel;
-  if (children)
-    return { ...panel, children: children.map((/** @type {Panel} */ each) => named(each, name)) };
-  return source && !source.includes(name) ? { ...panel, source: `${source} · ${name}` } : panel;
+/** @param {{page: string, name: string}} picture @param {Input} input */
+export function draw({ page, name }, input) {
+  return (BY_PAGE[page] ?? BY_NAME[page][name])(input);
 }

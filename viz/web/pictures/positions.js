@@ -16,6 +16,8 @@ import {
 } from "#web/pictures/board.js";
 import { actions, button, group, range, slider } from "#web/pictures/controls.js";
 
+export { sandbox as formula, summed as sum };
+
 const [BASE, FEWEST_POSITIONS, SUMMED_DIMENSIONS, MOST_WAVES, FAR] = [10_000, 64, 48, 8, 10];
 const BASES = [2, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000, 1_000_000];
 
@@ -201,7 +203,7 @@ export function similarity(input) {
 }
 
 /** @param {Input} input @returns {Drawing} */
-export function summed(input) {
+function summed(input) {
   const { trace, say, palette } = input;
   const [side, board, { design, d_model: width }] = [
     sideOf(input),
@@ -246,12 +248,12 @@ export function summed(input) {
       !side.isOn ? "caption_off" : side.isLearned ? "learned_sum" : "caption_sum",
     ),
     controls: side.controls,
-    formulas: [formula(trace.formulas[`sum${+side.isOn}`])],
+    formulas: [formula(trace.formulas[side.isOn ? "sum1" : "sum0"])],
   };
 }
 
 /** @param {Input} input @returns {Drawing} */
-export function sandbox(input) {
+function sandbox(input) {
   const {
     view: { length, width, base },
     trace,

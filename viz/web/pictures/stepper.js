@@ -1,15 +1,14 @@
 /** Writing, one token at a time. The View's query is the step. */
 
 import { isolated, shorten } from "#web/base/dom.js";
-import { kindsOf, placeOf, rowsOf, weightsOf } from "#web/base/packed.js";
-import { number, probabilityText } from "#web/base/text.js";
-import { only } from "#web/base/view.js";
 /** @import {Label} from "#web/explorer/data.js" */
 /** @import {Changes, Panel} from "#web/panels/renderer.js" */
 /** @import {Block} from "./board.js" */
 /** @import {Drawing} from "./controls.js" */
 /** @import {Attention, PackedTrace, Place, Input} from "#web/base/packed.js" */
-import { largestAt } from "#web/explorer/data.js";
+import { kindsOf, largestAt, placeOf, rowsOf, weightsOf } from "#web/base/packed.js";
+import { number, probabilityText } from "#web/base/text.js";
+import { only } from "#web/base/view.js";
 import { BARE, Board, clicks, tokenAxis } from "#web/pictures/board.js";
 import {
   actions,

@@ -1,4 +1,4 @@
-/** The app's host for the stage: two Streamlit components, the address, and the storage. */
+/** The app as a host: two Streamlit components, the address, and the storage. */
 
 import { fill, html } from "#web/base/dom.js";
 import { createImageStore } from "#web/hosts/app/image_store.js";
@@ -8,8 +8,9 @@ import { createThumbnailQueue } from "#web/hosts/app/thumbnails.js";
 /** @import {Changes} from "#web/panels/renderer.js" */
 /** @import {Event, Reply} from "./outbox.js" */
 import { unpack } from "#web/packing.js";
+import { compose } from "#web/page/compose.js";
+import { createPage } from "#web/page/page.js";
 import { bytesOf } from "#web/panels/images.js";
-import { createRenderer } from "#web/panels/renderer.js";
 
 const UNSENT = "headscope.unsent";
 const TOAST_STAYS = 4000; // milliseconds
@@ -24,6 +25,8 @@ const CLOSE_DIALOG = "[data-testid=stDialog] button[aria-label=Close]";
 /** @type {(() => void) | undefined} */ let early;
 /** @type {string[]} */ let notes = [];
 /** @type {Record<string, string>} */ let text = {};
+/** @type {Record<string, import("#web/panels/renderer.js").Setting>} By language; each is sent once. */
+const settings = {};
 let [notesAreShown, toastTimer, attempt, mayRemind] = [false, 0, 0, false];
 
 const toast = html("p", { class: "hs-toast", role: "status" });
@@ -32,7 +35,8 @@ const lectureStore = createLectureStore(
   () => notes.push(text.not_stored),
 );
 /** @param {object} message Numbered, since Streamlit would not send the same one twice. */
-const post = (message) => setState("message", { ...message, attempt: ++attempt });
+const post = (message) =>
+  setState("message", { ...message, tables: Object.keys(settings), attempt: ++attempt });
 const box = createOutbox(lectureStore, post, onEvent, onSettled, { before: history.state?.before });
 const imageStore = createImageStore(
   () => lectureStore.read(LECTURE),
@@ -40,7 +44,7 @@ const imageStore = createImageStore(
   () => tell(text.not_stored),
 );
 const thumbnails = createThumbnailQueue(box.ask, () => screen.element.ariaBusy !== "true");
-const screen = createRenderer({
+const screen = createPage({
   onAsk: (changes) => (changes.images ? askWithImages(changes) : ask(changes)),
   onMove: (moved) => ask({ ...moved, command: "move" }),
   imageStore,
@@ -71,7 +75,11 @@ const visit = (address) => ({ command: "visit", address });
 
 /** @param {Event} event @param {Changes} [asked] */
 function onEvent({ note, added, file, name, menu, dialog, layer, ...lecture }, asked) {
-  if (asked?.command === "thumbnail") return thumbnails.receive(lecture.thumbnail ?? null);
+  if (asked?.command === "thumbnail") {
+    const { thumbnail } = lecture;
+    const panels = thumbnail ? compose(thumbnail, screen.context, { hidesCaption: true }) : [];
+    return thumbnails.receive(panels);
+  }
   if (Object.keys(lecture.images ?? {}).length) void imageStore.keep(lecture.images ?? {});
   if (lecture.refused) screen.context.refused?.set(JSON.stringify(asked), lecture.refused);
   if (lecture.refused || asked?.does === "write") tellBriefly(lecture.refused);
@@ -93,9 +101,9 @@ function onSettled(reply, last) {
   screen.element.ariaBusy = "false";
   screen.element.classList.remove("hs-outdated");
   if (reply.screen) {
-    const noted = notes.length ? [{ type: "Text", style: "note", text: notes.join(" ") }] : [];
-    [text, notesAreShown] = [reply.screen.text, true];
-    screen.draw({ ...reply.screen, above: [...reply.screen.above, ...noted] });
+    const setting = settings[reply.screen.language];
+    [text, notesAreShown] = [setting.table.stage, true];
+    screen.draw({ ...reply.screen, setting, notes });
   }
   const search = reply.address && `?${reply.address}`;
   const isNew = search !== location.search && last.command !== "visit";
@@ -149,7 +157,10 @@ function watch() {
       box.send();
     }, SILENCE);
   }).observe(app, { attributeFilter: [SCRIPT] });
-  addEventListener("popstate", () => ask(visit(location.search)));
+  addEventListener("popstate", () => {
+    screen.forget();
+    ask(visit(location.search));
+  });
   addEventListener(
     "storage",
     ({ key, newValue }) => newValue && (key === LECTURE || key === EARLIER) && ask({}),
@@ -181,7 +192,9 @@ export function outbox({ setStateValue }) {
 /** @param {{data: Uint8Array, parentElement: HTMLElement}} component */
 export function stage({ data, parentElement }) {
   if (screen.element.parentElement !== parentElement) parentElement.append(screen.element, toast);
-  const receive = () => box.receive(unpack(data));
+  /** @type {Reply} */ const reply = unpack(data);
+  if (reply.screen?.setting) settings[reply.screen.language] = reply.screen.setting;
+  const receive = () => box.receive(reply);
   // Either component may start first, and the address must be read before a reply rewrites it.
   if (setState === undefined) early = receive;
   else receive();

@@ -3,7 +3,8 @@
  * messages.py is the other end. Nothing here touches the page.
  */
 
-/** @import {Changes, Panel, Screen} from "#web/panels/renderer.js" */
+/** @import {Changes, Panel} from "#web/panels/renderer.js" */
+/** @import {Screen} from "#web/page/page.js" */
 /** @import {Own} from "./lecture_store.js" */
 /**
  * @typedef {ReturnType<typeof import("./lecture_store.js").createLectureStore>} LectureStore
@@ -16,7 +17,7 @@
  * @property {boolean} [saved] The lecture is now as it is in a file.
  * @property {Record<string, string>} [images] That came with it, by name.
  * @property {string} [refused] Why a box's text was not saved.
- * @property {Panel[]} [thumbnail]
+ * @property {import("#web/page/compose.js").Body} [thumbnail]
  * @property {string} [added]
  * @property {Uint8Array<ArrayBuffer>} [file]
  * @property {string} [name]
@@ -29,7 +30,7 @@
  * @property {object} state
  * @property {string} address
  * @property {Event[]} events
- * @property {Screen | null} screen None if the page has it already.
+ * @property {(Screen & {language: string}) | null} screen None if the page has it already.
  */
 
 const MOST_ASKS = 200;

@@ -1,17 +1,17 @@
-/** An exported page's host for the stage: its address, its recordings, and its models. */
+/** An exported page as a host: its address, its recordings, and its models. */
 
+/** @import {View} from "#web/base/view.js" */
+/** @import {Body} from "#web/page/compose.js" */
+/** @import {Screen} from "#web/page/page.js" */
+/** @import {Site} from "./site.js" */
 import { sayer } from "#web/base/text.js";
 import { after, only } from "#web/base/view.js";
+import { bodyOf } from "#web/hosts/export/content.js";
 import { createNavigation } from "#web/hosts/export/navigation.js";
 import { prepareToPrint } from "#web/hosts/export/printing.js";
 import { opened } from "#web/hosts/export/site.js";
 import { createSources } from "#web/hosts/export/sources.js";
-import { compose } from "#web/page/compose.js";
-import { aroundStep, topBar } from "#web/page/top_bar.js";
-import { createRenderer } from "#web/panels/renderer.js";
-/** @import {View} from "#web/base/view.js" */
-/** @import {Panel} from "#web/panels/renderer.js" */
-/** @import {Site} from "./site.js" */
+import { createPage } from "#web/page/page.js";
 import { text } from "#web/pictures/controls.js";
 import { purge, react, toImage } from "#web/plot/plot.js";
 
@@ -25,7 +25,7 @@ const navigation = createNavigation(site, sources);
 let arrival = null;
 let [isDrawing, lastStep] = [false, 1];
 
-const stage = createRenderer({
+const page = createPage({
   can: (changes) => navigation.can(onScreen, changes),
   onAsk(changes) {
     if (changes.command === "visit") return void visit(changes.address);
@@ -41,13 +41,13 @@ const stage = createRenderer({
     remember(true);
   },
 });
-stage.context.Plotly = { react, purge, toImage };
-document.querySelector("main")?.append(stage.element);
+page.context.Plotly = { react, purge, toImage };
+document.querySelector("main")?.append(page.element);
 
 /** @param {string} address */
 function visit(address) {
-  const older = /^#\d+$/.test(location.hash) ? `step=${location.hash.slice(1)}` : "";
-  ({ view, ...arrival } = navigation.visit(older || address));
+  page.forget();
+  ({ view, ...arrival } = navigation.visit(address));
   return draw();
 }
 
@@ -62,53 +62,62 @@ function remember(isNew) {
 /** One at a time, and only the latest View reaches the screen. */
 async function draw() {
   if (isDrawing) return;
-  [isDrawing, stage.element.ariaBusy] = [true, "true"];
+  [isDrawing, page.element.ariaBusy] = [true, "true"];
   let [wanted, screen] = [view, await screenOf(view)];
   while (wanted !== view) [wanted, screen] = [view, await screenOf(view)];
   onScreen = view = { ...view, ...only(site.rules.defaults, screen.dropped) };
-  [isDrawing, stage.element.ariaBusy, lastStep] = [false, "false", view.step ?? lastStep];
-  stage.draw(screen.screen);
+  [isDrawing, page.element.ariaBusy, lastStep] = [false, "false", view.step ?? lastStep];
+  page.draw(screen.screen);
   remember(!arrival);
 }
 
-/** @param {View} wanted */
+/** @param {View} wanted @returns {Promise<{screen: Screen, dropped: string[]}>} */
 async function screenOf(wanted) {
   const language = wanted.language ?? site.language;
-  const { setting, table } = site.languages[language];
-  const [say, step] = [sayer(language, table), navigation.stepOf(wanted)];
-  const notes = [];
-  /** @type {{panels: Panel[], dropped: string[]}} */ let page = { panels: [], dropped: [] };
+  const { setting } = site.languages[language];
+  const [say, step] = [sayer(language, setting.table), navigation.stepOf(wanted)];
   const isRecorded =
-    step?.screen && (!step.model || navigation.isAsRecorded(wanted) || !sources.pictureOf(wanted));
+    step && (!step.model || navigation.isAsRecorded(wanted) || !sources.pictureOf(wanted));
+  /** @type {Body} */ let body;
+  /** @type {string[]} */ let dropped = [];
   try {
-    if (step?.screen && isRecorded) page.panels = await opened(step.screen);
-    else page = await compose(wanted, site, sources, language, Boolean(step?.hides));
-    // Its recording has every frame.
-    if (wanted.page === "learning" && step?.model) page.panels[0].view.frame = wanted.frame;
+    if (isRecorded) body = await recording(step.recording, wanted);
+    else ({ body, dropped } = await bodyOf(wanted, site, sources, language));
   } catch (/** @type {any} */ error) {
     const refusal = error.details
       ? say(`note.${error.cause}`, error.details)
       : say("note.stopped", { detail: error.message });
-    page.panels = [text("refusal", refusal)];
+    body = { panels: [text("refusal", refusal)] };
   }
 
+  const notes = [];
+  const models = site.models.map(({ name }) => name);
   const model = isRecorded ? step.model : sources.modelOf(wanted);
   if (model && isRecorded && wanted.text !== step.view.text) notes.push(say("note.keeps_sentence"));
-  if (model && site.models.length && !site.models.some(({ name }) => name === model))
+  if (model && models.length && !models.includes(model))
     notes.push(say("note.recording", { model }));
-  const names = arrival ? [...arrival.dropped, ...page.dropped].join(", ").slice(0, 200) : "";
+  const names = arrival ? [...arrival.dropped, ...dropped].join(", ").slice(0, 200) : "";
   if (names) notes.push(say("note.dropped", { names }));
   if (arrival?.missing) notes.push(say("note.not_here", { step: arrival.missing }));
-  const noted = notes.length ? [text("note", notes.join(" "))] : [];
-  if (!step) {
-    const above = [...topBar(wanted, site, say, lastStep), ...noted];
-    return { screen: { ...setting, above, panels: page.panels }, dropped: page.dropped };
-  }
-  const picture = ["page", site.picture_fields[wanted.page] ?? "page"];
-  const hasLeft = picture.some((name) => wanted[name] !== step.view[name]);
-  const { slide, presenter } = aroundStep(wanted, step, hasLeft, site, say);
-  const screen = { ...setting, above: [slide, ...noted], panels: [...page.panels, presenter] };
-  return { screen, dropped: page.dropped };
+
+  const other_language = Object.keys(site.languages).find((each) => each !== language);
+  const around = step ? { step: { ...step, other_language } } : { offers: offers(language) };
+  return { screen: { setting, view: wanted, body, models, notes, ...around }, dropped };
+}
+
+/** A recording of the toy has every frame. @param {string} block @param {View} wanted */
+async function recording(block, wanted) {
+  const body = await opened(block);
+  if (body.content) body.content.view.frame = wanted.frame;
+  return body;
+}
+
+/** @param {string} language @returns {Screen["offers"]} */
+function offers(language) {
+  const pages = [...new Set(site.models[0].pictures.map((picture) => picture.page))];
+  if (site.languages[language].steps.length) pages.push("lecture");
+  const sentence = { tasks: [], most_tokens: null, examples: site.examples };
+  return { pages, languages: Object.keys(site.languages), lecture_step: lastStep, sentence };
 }
 
 /** So that the first sentence that is typed finds a model open, and its code compiled. */
@@ -123,4 +132,4 @@ async function warmUp() {
 addEventListener("popstate", () => visit(location.search));
 await visit(location.search);
 if (site.models.length) requestAnimationFrame(() => setTimeout(warmUp));
-await prepareToPrint(site, stage, () => Boolean(view.step));
+await prepareToPrint(site, page, () => Boolean(view.step));

@@ -2,10 +2,11 @@
 
 /** @import {View} from "#web/base/view.js" */
 /** @import {Changes} from "#web/panels/renderer.js" */
-/** @import {Sources} from "#web/page/compose.js" */
+/** @import {Sources} from "./sources.js" */
 /** @import {Site} from "./site.js" */
 import { after, differences, only } from "#web/base/view.js";
 import { linkTo, readLink } from "#web/hosts/export/links.js";
+import { modelForTyped } from "#web/page/typing.js";
 
 const PRESENTING = ["lecture", "step", "core", "carried", "language"];
 
@@ -41,14 +42,20 @@ export function createNavigation(site, sources) {
     const nearest = sources.aboutOf(view)?.pictures.find(({ page }) => page === view.page);
     return {
       ...view,
-      ...(nearest ? { [site.picture_fields[view.page]]: nearest.name } : { page: "attention" }),
+      ...(nearest
+        ? { [site.rules.picture_fields[view.page]]: nearest.name }
+        : { page: "attention" }),
     };
   }
 
   /** A step's own View, on the reader's sentence if there is one. @param {View} view @param {number} step @returns {View} */
   function opened(view, step) {
+    /** @type {View} */
     const own = { ...stepOf({ ...view, step }).view, ...only(view, PRESENTING), step };
-    return view.carried ? after(own, { text: view.text, target: "" }, site.rules) : own;
+    if (!view.carried) return own;
+    const names = site.models.map(({ name }) => name);
+    const model = modelForTyped(own.model, view.text, view.language ?? site.language, names);
+    return { ...after(own, { text: view.text, target: "" }, site.rules), model };
   }
 
   /** Also returns what was left out. @param {string} address */
@@ -69,11 +76,20 @@ export function createNavigation(site, sources) {
       view = opened({ ...view, carried: false }, 1);
     else if (view.step && isBare) view = opened({ ...view, carried: false }, view.step);
     else if (view.step) view = { ...defaults, ...given };
-    const isRecorded = view.step && (isAsRecorded(view) || view.carried) && stepOf(view).screen;
+    const isRecorded = view.step && (isAsRecorded(view) || view.carried);
     const shown = sources.pictureOf(view) || isRecorded || isLive ? view : opened(view, view.step);
     const fitted = isLive && (!isRecorded || sources.pictureOf(view)) ? drawable(shown) : shown;
     dropped.push(...differences(view, fitted).filter((name) => name in given));
     return { view: fitted, dropped, missing };
+  }
+
+  /** As `_in_another_model` in shell/navigation.py.
+   * @param {View} before @param {View} view @param {Changes} changes @returns {View} */
+  function inAnotherModel(before, view, changes) {
+    if (sources.modelOf(view) === sources.modelOf(before)) return view;
+    const usual = view.kind === "cross" && sources.carried(view)?.best;
+    if (usual) return { ...view, layer: usual.layer, head: usual.heads[usual.layer - 1] };
+    return "head" in changes ? view : { ...view, ...only(defaults, ["layer", "head"]) };
   }
 
   /** @param {View} view @param {Changes} changes @returns {View} */
@@ -85,14 +101,12 @@ export function createNavigation(site, sources) {
     if (changes.step) return opened({ ...view, ...changes }, changes.step);
     const wanted = after(view, changes, site.rules);
     // A recording stays on screen, and the sentence waits for the steps that can use it.
-    if (changes.carried && !sources.pictureOf(wanted) && stepOf(view).screen)
-      return opened(wanted, view.step);
+    if (changes.carried && !sources.pictureOf(wanted)) return opened(wanted, view.step);
     if (changes.language && view.step)
-      return (stepOf(view).screen && isAsRecorded(view)) || !sources.pictureOf(view)
-        ? opened(wanted, view.step)
-        : wanted;
+      return isAsRecorded(view) || !sources.pictureOf(view) ? opened(wanted, view.step) : wanted;
     if (changes.step === null) return drawable({ ...wanted, carried: false });
-    return sources.aboutOf(wanted) || isLive ? drawable(wanted) : view;
+    if (!sources.aboutOf(wanted) && !isLive) return view;
+    return "kind" in changes ? drawable(wanted) : inAnotherModel(view, drawable(wanted), changes);
   }
 
   /** Whether a control that asks for this has anything to show. @param {View} view @param {Changes} changes */

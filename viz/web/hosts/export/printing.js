@@ -2,9 +2,11 @@
 
 import { html } from "#web/base/dom.js";
 import { unzipped } from "#web/base/stored.js";
-/** @import {Context, Panel} from "#web/panels/renderer.js" */
+/** @import {Context} from "#web/panels/renderer.js" */
 /** @import {Site, Step} from "./site.js" */
 import { unpack } from "#web/packing.js";
+import { sayerOf } from "#web/page/compose.js";
+import { panelsOf } from "#web/page/page.js";
 import { drawSnapshot } from "#web/panels/snapshots.js";
 
 const MOST_FOR_WORDS = 0.45; // of a page that also has a picture
@@ -13,14 +15,14 @@ const SMALLEST = 6; // pixels
 /**
  * The browser will not wait once it is asked to print, so the recordings are opened now. They are
  * only drawn then.
- * @param {Site} site @param {{element: HTMLElement, context: Context}} stage
+ * @param {Site} site @param {{element: HTMLElement, context: Context}} page
  * @param {() => boolean} isPresenting
  */
 export async function prepareToPrint(site, { element, context }, isPresenting) {
   void document.fonts.load('1em "Headscope Math"');
   /** @type {Map<string, Uint8Array>} */ const recordings = new Map();
   const everyStep = Object.values(site.languages).flatMap(({ steps }) => steps);
-  for (const name of new Set(everyStep.map(({ printed }) => printed))) {
+  for (const name of new Set(everyStep.map(({ recording }) => recording))) {
     recordings.set(name, await unzipped(name));
   }
 
@@ -28,16 +30,17 @@ export async function prepareToPrint(site, { element, context }, isPresenting) {
   addEventListener("afterprint", () => deck.remove());
   addEventListener("beforeprint", () => {
     if (!isPresenting()) return;
-    const { steps } = site.languages[context.language];
+    const { steps, setting } = site.languages[context.language];
     deck.style.cssText = element.style.cssText; // the roles' colours
     deck.replaceChildren();
     document.body.append(deck);
-    steps.forEach((/** @type {Step} */ { slide, presenter, printed }, at) => {
+    steps.forEach((/** @type {Step} */ step, at) => {
       const number = { type: "Text", style: "about", text: `${at + 1} / ${steps.length}` };
-      /** @type {Panel[]} */
-      const picture = unpack(/** @type {Uint8Array} */ (recordings.get(printed)));
-      const own = { controls: presenter.controls };
-      drawSnapshot(context, deck, [slide, ...picture, number], own, fit).inert = false;
+      const body = unpack(/** @type {Uint8Array} */ (recordings.get(step.recording)));
+      const screen = { setting, view: step.view, body, models: [], notes: [], step };
+      const panels = panelsOf(screen).filter(({ type }) => type !== "Presenter");
+      const own = { controls: step.controls, say: sayerOf(body, setting) };
+      drawSnapshot(context, deck, [...panels, number], own, fit).inert = false;
     });
   });
   document.documentElement.dataset.printable = "";

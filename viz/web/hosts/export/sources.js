@@ -9,7 +9,9 @@ import { opened } from "#web/hosts/export/site.js";
 import { createLive } from "#web/live/live.js";
 import { hasHangul } from "#web/model/text.js";
 
-const KEPT_RUNS = 4;
+/** @typedef {ReturnType<typeof createSources>} Sources */
+
+const KEPT_TRACES = 4;
 
 /** @param {Site} site */
 export function createSources(site) {
@@ -20,10 +22,10 @@ export function createSources(site) {
     "tokens",
     "glosses",
     "romanize",
-    ...site.interventions,
+    ...site.rules.interventions,
   ];
   const steps = Object.values(site.languages).flatMap((each) => each.steps);
-  /** @type {Map<string, Promise<PackedTrace>>} */ const runs = new Map();
+  /** @type {Map<string, Promise<PackedTrace>>} */ const traces = new Map();
   /** @type {Map<string, Promise<ReturnType<typeof createLive>>>} */ const started = new Map();
 
   /** @param {View} view */
@@ -31,9 +33,9 @@ export function createSources(site) {
     if (model !== "auto") return model;
     const picked = hasHangul(text) ? "ko-en" : "en-de";
     const isKnown = steps.some((step) => step.model === picked && step.view.text === text);
-    return isKnown || site.models.some(({ name }) => name === picked)
-      ? picked
-      : site.models[0]?.name;
+    if (isKnown || site.models.some(({ name }) => name === picked)) return picked;
+    const reader = site.models.find((each) => picked.startsWith(`${each.source_language}-`));
+    return (reader ?? site.models[0])?.name;
   }
 
   /** @param {View} view */
@@ -46,7 +48,7 @@ export function createSources(site) {
   }
 
   /** @param {View} view @returns {Fixed | undefined} */
-  const fixed = (view) => site.runs.find((each) => isSame(keyOf(each.view), keyOf(view)));
+  const fixed = (view) => site.traces.find((each) => isSame(keyOf(each.view), keyOf(view)));
 
   /** @param {View} view @returns {About | undefined} */
   const aboutOf = (view) => carried(view) ?? fixed(view);
@@ -77,25 +79,25 @@ export function createSources(site) {
     live,
     /** The picture that the View names, if the page can draw it. @param {View} view */
     pictureOf(view) {
-      const name = view[site.picture_fields[view.page]] ?? "";
+      const name = view[site.rules.picture_fields[view.page]] ?? "";
       return aboutOf(asRun(view))?.pictures.find(
         (each) => each.page === view.page && each.name === name,
       );
     },
     /** @param {View} shown @returns {Promise<PackedTrace>} */
-    runOf(shown) {
+    traceOf(shown) {
       const view = asRun(shown);
       const block = fixed(view)?.block;
       const key = block ?? `${keyOf(view)} ${view.measure === "norm"}`;
-      const run =
-        runs.get(key) ??
+      const trace =
+        traces.get(key) ??
         (block
           ? opened(block)
           : live(/** @type {Carried} */ (carried(view))).then((model) => model.run(view)));
-      runs.delete(key);
-      runs.set(key, run);
-      if (runs.size > KEPT_RUNS) runs.delete([...runs.keys()][0]);
-      return run;
+      traces.delete(key);
+      traces.set(key, trace);
+      if (traces.size > KEPT_TRACES) traces.delete([...traces.keys()][0]);
+      return trace;
     },
   };
 }

@@ -1,64 +1,39 @@
-/** The host for the stage in a notebook's output, which has no Python to ask. */
+/** A notebook's output as a host. It is static, so it offers no control that needs Python. */
 
 import { unzipped } from "#web/base/stored.js";
 import { isLight } from "#web/base/theme.js";
-/** @import {Grid} from "#web/explorer/data.js" */
-/** @import {Changes, Panel} from "#web/panels/renderer.js" */
+/** @import {Changes, Setting} from "#web/panels/renderer.js" */
+import { createExplorer } from "#web/explorer/explorer.js";
+import { createMap } from "#web/explorer/map.js";
 import { unpack } from "#web/packing.js";
+import { compose, sayerOf } from "#web/page/compose.js";
+import { createPicture } from "#web/page/picture.js";
 import { createRenderer } from "#web/panels/renderer.js";
+import { text } from "#web/pictures/controls.js";
 import { purge, react, toImage } from "#web/plot/plot.js";
 
 const PICTURE_KEYS = /^(Arrow(Up|Down|Left|Right)|Tab|Shift|Control|Alt|Meta)$/;
 const CONTROLS = "button, input, select, summary, [role=button]";
 
-/** @param {Uint8Array} planes All the even bytes and then all the odd ones, which zips better. */
-function start(planes) {
+/** @param {Uint8Array} planes All the even bytes and then all the odd ones, which zips better.
+ * @param {Setting} setting */
+function start(planes, setting) {
   const [bytes, half] = [new Uint8Array(planes.length), Math.ceil(planes.length / 2)];
   for (let at = 0; at < bytes.length; at++) bytes[at] = planes[(at >> 1) + (at & 1) * half];
-  const screen = unpack(bytes);
-  /** @type {Panel | undefined} */
-  const explorer = screen.panels.find((/** @type {Panel} */ { type }) => type === "Explorer");
-  for (const [kind, grid] of Object.entries(explorer?.header.grids.words ?? {}))
-    mergeOnDemand(grid, explorer?.header.grids.tokens[kind]);
-
+  const { body, notes } = unpack(bytes);
+  const isExplorer = body.content.picture.page === "attention";
   const can = (/** @type {Changes} */ changes) =>
-    Boolean(explorer) && Object.keys(changes).join() === "kind";
-  const stage = createRenderer({ can, onAsk() {}, onMove() {} });
-  stage.context.Plotly = { react, purge, toImage };
+    isExplorer && Object.keys(changes).join() === "kind";
+  const makers = { createExplorer, createMap, createPicture };
+  const renderer = createRenderer(makers, { can, onAsk() {}, onMove() {} });
+  renderer.context.Plotly = { react, purge, toImage };
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-  main.replaceChildren(stage.element);
+  main.replaceChildren(renderer.element);
   if (frameElement) joinNotebook(/** @type {HTMLElement} */ (frameElement), main);
   main.inert = true; // or the explorer would take the focus from the cell that is being typed in
-  stage.draw(screen);
+  const noted = notes.map((/** @type {string} */ note) => text("note", note));
+  renderer.draw([...noted, ...compose(body, setting, {})], setting, sayerOf(body, setting));
   main.inert = false;
-}
-
-/** As words.py does, so that no weight is stored twice. @param {Grid} words @param {Grid} tokens */
-function mergeOnDemand(words, tokens) {
-  const [rows, columns] = [tokens.queries.length, tokens.keys.length];
-  const [height, width] = [words.queries.length, words.keys.length];
-  /** @param {number[]} starts @param {number} length */
-  const wordOf = (starts, length) =>
-    Array.from({ length }, (_, at) => starts.filter((start) => start <= at).length - 1);
-
-  /** @param {any} layer */
-  function merged(layer) {
-    const weights = new Uint16Array(
-      layer instanceof Uint16Array ? layer.buffer : layer.slice().buffer,
-    );
-    const [rowOf, columnOf] = [wordOf(words.queryStarts, rows), wordOf(words.keyStarts, columns)];
-    const sizes = words.queryStarts.map((start, at, all) => (all[at + 1] ?? rows) - start);
-    const sums = new Float32Array(tokens.heads * height * width);
-    for (let line = 0; line < tokens.heads * rows; line++) {
-      const row = rowOf[line % rows];
-      const first = (Math.floor(line / rows) * height + row) * width;
-      for (let key = 0; key < columns; key++)
-        sums[first + columnOf[key]] += weights[line * columns + key] / sizes[row];
-    }
-    return new Uint16Array(sums.map((sum) => Math.min(Math.round(sum), 65535)));
-  }
-  /** @type {Grid["weights"]} */ let layers;
-  Object.defineProperty(words, "weights", { get: () => (layers ??= tokens.weights.map(merged)) });
 }
 
 /** Its theme, the frame's height and its keys. @param {HTMLElement} frame @param {HTMLElement} main */
@@ -104,4 +79,5 @@ function joinNotebook(frame, main) {
   addEventListener("keydown", handBack, true);
 }
 
-start(await unzipped("numbers"));
+const [numbers, setting] = await Promise.all(["numbers", "setting"].map(unzipped));
+start(numbers, unpack(setting));

@@ -1,13 +1,12 @@
-/** A picture that answers its own controls at once, and only then reports them. */
+/** A picture on the page. One that the browser draws answers its own controls, and then reports them. */
 
-import { html } from "#web/base/dom.js";
-import { sayer } from "#web/base/text.js";
-import { after, differences, only } from "#web/base/view.js";
-import { PAGING } from "#web/panels/reveal.js";
-/** @import {Drawing} from "#web/pictures/controls.js" */
 /** @import {View} from "#web/base/view.js" */
-/** @import {Changes, Context, Panel, Part} from "./renderer.js" */
-import { laidOut, PICTURES } from "#web/pictures/pictures.js";
+/** @import {Changes, Context, Panel, Part} from "#web/panels/renderer.js" */
+/** @import {Drawing} from "#web/pictures/controls.js" */
+import { html } from "#web/base/dom.js";
+import { after, differences, only } from "#web/base/view.js";
+import { drawingOf, laidOut, openHead } from "#web/page/layout.js";
+import { PAGING } from "#web/panels/reveal.js";
 
 const PLACE = ["kind", "query", "key"]; // each can reset the next, so they are reported together
 const ITS_OWN = [
@@ -16,7 +15,7 @@ const ITS_OWN = [
 ];
 
 /** @param {Context} context @returns {Part} */
-export function createDrawn(context) {
+export function createPicture(context) {
   /** @type {Panel} */ let panel;
   /** @type {View} */ let view;
   /** @type {Drawing} */ let drawing;
@@ -30,35 +29,30 @@ export function createDrawn(context) {
   });
 
   /** @param {View} wanted */
-  function drawingOf(wanted) {
-    const { name, trace, text, rules, palette } = panel;
-    return PICTURES[name]({
-      view: wanted,
-      trace,
-      say: sayer(context.language, text),
-      rules,
-      palette,
-      can,
-    });
+  function drawingAt(wanted) {
+    const { rules, palette } = context;
+    return drawingOf(panel.content, { view: wanted, say: panel.say, rules, palette, can });
   }
 
-  /** The View after the changes, if they need no other PackedTrace. @param {Changes} changes */
-  function heldView(changes) {
-    if (!Object.keys(changes).every((name) => ITS_OWN.includes(name))) return null;
-    const wanted = after({ ...view, ...drawing.holds }, changes, panel.rules);
+  /** The View after the changes, if they need no other data. @param {Changes} asked */
+  function heldView(asked) {
+    const { trace, drawing: fromPython } = panel.content;
+    if (fromPython || !Object.keys(asked).every((name) => ITS_OWN.includes(name))) return null;
+    const changes = context.withOpeningHead?.(asked) ?? asked;
+    const wanted = after({ ...view, ...drawing.holds }, changes, context.rules);
     const isElsewhere = differences(wanted, view).some(
       (name) => name === "kind" || name === "layer",
     );
     if (!isElsewhere) return wanted;
-    const layer = wanted.layer ?? panel.trace.best[wanted.kind]?.layer;
-    return panel.trace.attention[wanted.kind][layer - 1] ? wanted : null;
+    const layer = wanted.layer ?? trace.best[wanted.kind]?.layer;
+    return trace.attention[wanted.kind][layer - 1] ? wanted : null;
   }
 
   /** @param {Changes} changes */
   function onAsk(changes) {
     for (const send of context.drafts) send(changes); // they were typed first
     const wanted = heldView(changes);
-    const next = wanted && drawingOf(wanted);
+    const next = wanted && drawingAt(wanted);
     if (!wanted || !next) return context.onAsk(changes);
     const moved = differences(wanted, view);
     view = wanted;
@@ -67,12 +61,13 @@ export function createDrawn(context) {
     context.onMove(
       only(wanted, [...moved, ...(moved.some((name) => PLACE.includes(name)) ? PLACE : [])]),
     );
+    reportHead();
   }
 
   /** The View stays as it is until the slider is let go. @param {Changes} changes */
   function onDrag(changes) {
     const wanted = heldView(changes);
-    const next = wanted && drawingOf(wanted);
+    const next = wanted && drawingAt(wanted);
     if (!next) return;
     show(next);
     paint();
@@ -83,10 +78,16 @@ export function createDrawn(context) {
       chart.dispatchEvent(new Event("hs-placed"));
   }
 
+  function reportHead() {
+    const open = openHead(drawing);
+    if (open) context.onHead?.(open);
+  }
+
   /** @param {Drawing} next */
   function show(next) {
     drawing = next;
-    children.draw(laidOut(drawing, { tabs: panel.tabs, title: panel.title }));
+    children.draw(laidOut(drawing, panel));
+    reportHead();
   }
 
   /** Outside a presentation too, a clicker presses ◀ and ▶. @param {KeyboardEvent} event */
@@ -103,8 +104,8 @@ export function createDrawn(context) {
   return {
     element,
     draw(next) {
-      [panel, view] = [next, next.view];
-      show(/** @type {Drawing} */ (drawingOf(view)));
+      [panel, view] = [next, next.content.view];
+      show(/** @type {Drawing} */ (drawingAt(view)));
     },
     destroy() {
       document.removeEventListener("keydown", onKey);

@@ -1,0 +1,42 @@
+/** All that the explorer is given, from a View and its packed Trace. */
+
+/** @import {PackedTrace} from "#web/base/packed.js" */
+/** @import {Say} from "#web/base/text.js" */
+/** @import {View} from "#web/base/view.js" */
+/** @import {Grid, Header} from "./data.js" */
+import { kindsOf } from "#web/base/packed.js";
+import { createGrid } from "#web/explorer/grids.js";
+import { mapOf } from "#web/explorer/map.js";
+
+/** @param {View} view @param {PackedTrace} trace @param {Say} say @returns {Header} */
+export function explorerHeader(view, trace, say) {
+  const { explorer, help, kind: kindNames } = say.table;
+  /** @type {Record<string, Grid>} */ const grids = {};
+  const { roles: aboutBadges, ...withoutBadges } = help;
+  const hasBadges = trace.roles && view.measure === "weights" && !view.plain;
+  const { kind, layer, head, query, words, skip_first, glosses, romanize } = view;
+  return {
+    trace,
+    kinds: kindsOf(trace),
+    gridOf(selection) {
+      const unit = selection.words ? "words" : "tokens";
+      const name = `${selection.kind} ${unit}`;
+      grids[name] ??= createGrid(trace, selection.kind, view.measure, unit, say.language);
+      return grids[name];
+    },
+    chosen: { kind, layer, head, query, words, skip_first },
+    best: trace.best,
+    plain: view.plain,
+    glossing: { glosses, romanize },
+    model: trace.wording[say.language].model,
+    roles: (hasBadges && trace.roles) || {},
+    firstShare: trace.first_share ?? null,
+    off: trace.off,
+    text: {
+      ...explorer,
+      ...Object.fromEntries(kindsOf(trace).map((each) => [`kind_${each}`, kindNames[each]])),
+    },
+    helpText: hasBadges && aboutBadges ? help : withoutBadges,
+    map: mapOf(trace.config, say, kindsOf(trace)),
+  };
+}

@@ -1,0 +1,79 @@
+/** A whole page, as the app and an export have it. A host gives it data, and hears its requests. */
+
+/** @import {View} from "#web/base/view.js" */
+/** @import {Host, Setting} from "#web/panels/renderer.js" */
+/** @import {Body} from "./compose.js" */
+import { createExplorer } from "#web/explorer/explorer.js";
+import { createMap } from "#web/explorer/map.js";
+import { compose, contentOf, sayerOf } from "#web/page/compose.js";
+import { createPicture } from "#web/page/picture.js";
+import { aroundStep, givesAway } from "#web/page/step.js";
+import { topBar } from "#web/page/top_bar.js";
+import { createTyping } from "#web/page/typing.js";
+import * as bar from "#web/panels/bar.js";
+import { createImage, createImageUpload } from "#web/panels/images.js";
+import { createPresenter } from "#web/panels/presenter.js";
+import { createRenderer } from "#web/panels/renderer.js";
+import { createThumbnail } from "#web/panels/snapshots.js";
+import { text } from "#web/pictures/controls.js";
+
+/**
+ * @typedef {object} Screen
+ * @property {Setting} setting
+ * @property {View} view
+ * @property {Body} body
+ * @property {string[]} models The bundled ones that can be run.
+ * @property {string[]} notes About the link, or about what was last asked for.
+ * @property {import("./top_bar.js").Offers} [offers] Unless a step is presented.
+ * @property {import("./step.js").Step} [step]
+ * @property {import("#web/panels/presenter.js").Invitation?} [invitation] Where a class is served.
+ */
+
+const MAKERS = {
+  ...bar,
+  createExplorer,
+  createImage,
+  createImageUpload,
+  createMap,
+  createPicture,
+  createPresenter,
+  createThumbnail,
+};
+
+/** @param {Screen} screen */
+export function panelsOf({ setting, view, body, models, notes, offers, step }) {
+  const say = sayerOf(body, setting);
+  const noted = notes.length ? [text("note", notes.join(" "))] : [];
+  if (step) {
+    const { slide, presenter } = aroundStep(view, step, say, setting.rules);
+    const picture = compose(body, setting, { hidesCaption: givesAway(view, step) });
+    return [slide, ...noted, ...picture, presenter];
+  }
+  const above = offers ? topBar(view, offers, models, say, setting.rules) : [];
+  return [...above, ...noted, ...compose(body, setting, { hasSentenceBox: true, models })];
+}
+
+/** @param {Host} host */
+export function createPage(host) {
+  const typing = createTyping();
+  const renderer = createRenderer(MAKERS, {
+    ...host,
+    onAsk: (changes) => host.onAsk(typing.completed(changes)),
+    onMove: (changes) => host.onMove(typing.completed(changes)),
+    onHead: typing.sawHead,
+    withOpeningHead: typing.withOpeningHead,
+  });
+  return {
+    ...renderer,
+    /** The address has changed, so what was kept of the last View no longer holds. */
+    forget: () => void typing.completed({ command: "visit" }),
+    /** @param {Screen} screen */
+    draw(screen) {
+      const { setting, body, models, invitation } = screen;
+      const { language, rules } = setting;
+      typing.show(contentOf(body)?.view ?? screen.view, { language, models, rules });
+      renderer.context.invitation = invitation;
+      renderer.draw(panelsOf(screen), setting, sayerOf(body, setting));
+    },
+  };
+}

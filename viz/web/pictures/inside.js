@@ -1,0 +1,4 @@
+/** The pictures of the page "Inside a layer" that the browser draws. */
+
+export { cell } from "#web/pictures/cell.js";
+export { whiteboard } from "#web/pictures/whiteboard.js";
