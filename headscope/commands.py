@@ -255,9 +255,11 @@ def _fetch(name: str) -> None:
 
 
 def _warn(translator: "TextModel", trace: "Trace", where: str = "") -> None:
-    from headscope.viz.text.notes import notes_on
+    from headscope.viz.text.notes import notes_on, with_unsure_words
 
     say = strings("en")
-    notes, stronger = notes_on(translator, trace, say)
-    for note in notes + [say("note.larger", model=stronger)] * bool(stronger):
+    notes, stronger = with_unsure_words(notes_on(translator, trace, say), trace, say)
+    if stronger:
+        notes.append(say("note.larger", model=stronger))
+    for note in notes:
         print(f"note: {where}{note}", file=sys.stderr)

@@ -48,6 +48,8 @@ def _revived(value):
             return Chart(Figure(figure, _validate=False), source)
         case {"type": "Formula", "tree": tree}:
             return Formula(_spelled(tree))
+        case {"type": "Text", "style": "translation", "text": list(tree)}:
+            return kinds.Text("translation", _spelled(tree))
         case {"type": str(name), **fields} if name in _KINDS:
             return _KINDS[name](**fields)
     return value

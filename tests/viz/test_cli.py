@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 from headscope.cli import main
+from headscope.model.analysis.unsure import unsure_words
 from headscope.model.sampling import Sampling
 from headscope.model.tokens.tokenizer import detokenize
-from headscope.viz.text import strings
-from headscope.viz.text.notes import notes_on
 from tests.tiny import TEXT
 
 OPENING = "철수는 오늘 피자를 먹었다"
@@ -93,16 +92,16 @@ def test_a_busy_port_is_named(capsys):
 
 
 @pytest.mark.parametrize("command", [["translate"], ["translate", "--beams", "3"], ["trace"]])
-def test_low_confidence_is_noted_for_the_translation_that_is_printed(en_de, command, capsys):
+def test_unsure_words_are_named_for_the_translation_that_is_printed(en_de, command, capsys):
     text = "Whereof thou hast but scant notwithstanding, lest ye wane."
     assert main([*command, text]) == 0
     written = en_de.translate(text, 3 if "--beams" in command else 1)
     trace = en_de.run(text, forced=[token.id for token in written])
-    [note], stronger = notes_on(en_de, trace, strings("en"))
+    words = [f"{word.text} ({word.probability:.2f})" for word in unsure_words(trace)]
     printed = capsys.readouterr()
     assert detokenize(written) in printed.out
-    assert f"note: {note}" in printed.err
-    assert f"--model {stronger}" in printed.err
+    assert f"may be wrong: {', '.join(words)}." in printed.err
+    assert "--model google-t5/t5-small" in printed.err
 
 
 def test_evaluate_finds_the_model_and_the_columns_and_shows_the_first_pair(

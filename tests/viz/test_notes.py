@@ -14,9 +14,9 @@ def noted(en_de):
     """The notes, had the model written this output and been sure of it."""
     run = en_de.run("Hi.")
 
-    def notes(source, output, log_probability=0.0, ends=True, **changes):
+    def notes(source, output, ends=True, **changes):
         tokens = [Token(2, f"▁{word}") for word in output.split()] + [run.source[-1]] * ends
-        sure = replace(run.predictions[0], log_probability=log_probability)
+        sure = replace(run.predictions[0], log_probability=0.0)
         predictions = tuple(replace(sure, token=token) for token in tokens)
         encoder = replace(run.encoder, tokens=en_de.read(source))
         return notes_on(
@@ -64,9 +64,7 @@ def test_a_right_translation_has_none(noted, source, output):
     assert noted(source, output) == ([], "")
 
 
-def test_the_cap_low_probabilities_and_a_given_target_are_mentioned(noted):
+def test_the_cap_and_a_given_target_are_mentioned(noted):
     assert "length cap of 2 tokens" in noted("Hi.", "Hallo Hallo", ends=False).sentences[0]
-    [note], stronger = noted("Hi.", "Hallo.", -1.204)
-    assert ("unsure" in note, "0.30" in note, stronger) == (True, True, "google-t5/t5-small")
     [note], _ = noted("I am 15.", "Ich bin 50.", target_given=True)
     assert "your translation" in note

@@ -3,6 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { format } from "../../viz/web/base/text.js";
 import { labels, rivalLabels, romanise, wordSpans } from "../../viz/web/live/labels.js";
 import { notesOn } from "../../viz/web/live/notes.js";
+import { unsureWords } from "../../viz/web/live/unsure.js";
 import { logProbability, read, run } from "../../viz/web/model/inference.js";
 import { loadModel } from "../../viz/web/model/loading.js";
 import { cleanTarget, cleanText, spelledWith } from "../../viz/web/model/text.js";
@@ -16,7 +17,11 @@ const FUNCTIONS = {
   format,
   run(request) {
     const trace = run(model, request);
-    return { ...trace, notes: notesOn(model, trace, noteTables) };
+    return {
+      ...trace,
+      notes: notesOn(model, trace, noteTables),
+      unsure: unsureWords(trace, noteTables.unsure_below),
+    };
   },
   read: (text) => read(model, text),
   clean: (text) => [

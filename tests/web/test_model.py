@@ -17,6 +17,7 @@ import pytest
 import torch
 from sentencepiece import SentencePieceProcessor
 
+from headscope.model.analysis.unsure import unsure_words
 from headscope.model.analysis.words import word_spans
 from headscope.model.bundled import CHECKPOINTS
 from headscope.model.config import Design
@@ -156,6 +157,7 @@ def assert_same_run(translator, request, ours, arrays=ARRAYS):
                 for name in arrays:
                     assert_close(layer[kind][name], getattr(record, name), name)
     assert said(ours["notes"]) == notes_on(translator, trace, LANGUAGES[0]).sentences
+    assert ours["unsure"] == [pytest.approx(vars(x), abs=1e-3) for x in unsure_words(trace)]
 
 
 def assert_same_runs(translator, requests, only=None):
@@ -298,7 +300,7 @@ def test_notes_are_the_same():
     answers = in_node(en_de, calls)
     assert list(map(said, answers)) == expected
     keys = {note["key"] for notes in answers for note in notes}
-    assert keys == {"expects_en", "capitals", "numbers", "sentences", "unsure", "length_cap"}
+    assert keys == {"expects_en", "capitals", "numbers", "sentences", "length_cap"}
 
 
 def test_numbers_are_formatted_as_python_does():

@@ -85,9 +85,8 @@ def test_the_papers_appendix_comes_out_right_in_t5(t5, name, query, key, words):
         ("표는 34700원이다.", "does not have 34700"),
         ("나는 피곤하다. 비가 온다. 집에 간다. 개가 잔다.", "4 sentences and the translation 3"),
         (examples()["distant_words"].view.text, "does not have 2009"),
-        (examples()["its"].view.text, "unsure"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_the_bundled_models_known_mistakes_get_a_note(text, note):
     assert note in Shown(text=text).texts("note")[0]

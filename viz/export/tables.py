@@ -1,5 +1,6 @@
 """The tables from which a live page makes its labels and notes, so that none is written twice."""
 
+from headscope.model.analysis.unsure import UNSURE_BELOW
 from headscope.model.tokens import hangul
 from headscope.viz.text import notes
 from headscope.viz.text.examples import examples
@@ -21,7 +22,7 @@ def label_tables() -> dict[str, object]:
 def note_tables() -> dict[str, object]:
     """`Tables` in notes.js."""
     return {
-        "unsure_below": notes.UNSURE_BELOW,
+        "unsure_below": UNSURE_BELOW,
         "most_listed": notes.MOST_LISTED,
         "spelled_out_up_to": notes.SPELLED_OUT_UP_TO,
         "units": notes.UNITS,

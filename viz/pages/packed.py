@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from headscope.model.analysis.flow import value_lengths
+from headscope.model.analysis.unsure import unsure_words
 from headscope.model.analysis.words import word_spans
 from headscope.model.config import Kind
 from headscope.model.tokens.tokenizer import Tokens, detokenize
@@ -38,6 +39,7 @@ def summary(scene: Scene) -> Packed:
         "typed": visible(detokenize(trace.typed)),
         "translation": answer_of(trace, scene.say) if trace.predictions else None,
         "target_given": trace.target_given,
+        "unsure": [asdict(word) for word in unsure_words(trace)],
         "sampling": sampling and asdict(sampling),
         "forced": len(scene.request.forced),
         "off": [*map(head_name, trace.interventions.heads_off)],

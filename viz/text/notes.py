@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
+from headscope.model.analysis.unsure import unsure_words
 from headscope.model.tokens.hangul import has_hangul
 from headscope.model.tokens.tokenizer import UNKNOWN, detokenize
 from headscope.model.trace import Trace
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from headscope.model.text_model import TextModel
 
 _STRONGER = {"en-de": "google-t5/t5-small", "ko-en": "Helsinki-NLP/opus-mt-ko-en"}
-UNSURE_BELOW = 0.65  # right translations of everyday sentences mostly lie above 0.75
 MOST_LISTED = 40  # characters
 SPELLED_OUT_UP_TO = 100
 UNITS = {"천": 3, "만": 4, "억": 8, "thousand": 3, "tausend": 3, "million": 6, "billion": 9}
@@ -35,8 +35,8 @@ def notes_on(translator: "TextModel", trace: Trace, say: Strings, changed: bool 
     say = say.about(trace.config)
     typed = detokenize(token for token in trace.typed if token.role not in ("prefix", "blank"))
     notes, doubts = [*_on_reading(translator, trace, typed, say)], []
-    mean = fmean([prediction.probability for prediction in trace.answer] or [0])
     if trace.target_given:
+        mean = fmean(prediction.probability for prediction in trace.answer)
         notes.append(say("note.given_target", model=trace.model, probability=mean))
     if trace.blanks and not trace.predictions:
         notes.append(say("note.headless", model=trace.model))
@@ -47,11 +47,18 @@ def notes_on(translator: "TextModel", trace: Trace, say: Strings, changed: bool 
     if not changed and not notes:
         is_prompt = translator.tasks and trace.source[0].role != "prefix"
         doubts += [] if is_prompt else _on_translation(typed, trace.translation, say)
-        if mean < UNSURE_BELOW and not doubts:
-            doubts.append(say("note.unsure", probability=mean))
     if trace.predicted_tokens[-1].role != "end":
         notes.append(say("note.length_cap", count=len(trace.predictions)))
     return Notes(doubts + notes, _STRONGER.get(trace.model, "") if doubts else "")
+
+
+def with_unsure_words(notes: Notes, trace: Trace, say: Strings) -> Notes:
+    """For a terminal, where they cannot be marked in the translation."""
+    words = [f"{word.text} ({word.probability:.2f})" for word in unsure_words(trace)]
+    if not words:
+        return notes
+    note = say("note.unsure", words=", ".join(dict.fromkeys(words)))
+    return Notes([*notes.sentences, note], _STRONGER.get(trace.model, ""))
 
 
 def _on_reading(translator: "TextModel", trace: Trace, typed: str, say: Strings) -> Iterator[str]:

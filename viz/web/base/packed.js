@@ -32,6 +32,8 @@ import { isolated } from "#web/base/dom.js";
  * @typedef {{layer: number, heads: number[], score: number | null}} Best The best layer and each
  *   layer's best head, from 1. With no score, they are the best on other sentences.
  *
+ * @typedef {{text: string, start: number, probability: number}} UnsureWord As in analysis/unsure.py.
+ *
  * @typedef {object} PackedTrace
  * @property {string} model
  * @property {any} config
@@ -41,6 +43,7 @@ import { isolated } from "#web/base/dom.js";
  * @property {number} [future_share] In an experiment: of the decoder's weight, on later tokens.
  * @property {number} prompt_length @property {number} second_part
  * @property {boolean} target_given
+ * @property {UnsureWord[]} unsure
  * @property {number} forced How many of the answer's first tokens the user chose.
  * @property {{temperature: number, top_k: number, top_p: number} | null} sampling
  * @property {string[]} off

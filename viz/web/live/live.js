@@ -10,6 +10,7 @@ import { sayer } from "#web/base/text.js";
 import { only, spelledOut } from "#web/base/view.js";
 import { labels, rivalLabels, wordSpans } from "#web/live/labels.js";
 import { notesOn } from "#web/live/notes.js";
+import { unsureWords } from "#web/live/unsure.js";
 import { startModel } from "#web/model/client.js";
 import { detokenize } from "#web/model/tokenizer.js";
 
@@ -101,6 +102,7 @@ export function packedOf(trace, view, about, site) {
     prompt_length: 1,
     second_part: 0,
     target_given: trace.target_given,
+    unsure: unsureWords(trace, site.tables.notes.unsure_below),
     forced: view.prefix.length,
     sampling: null,
     off: headsOff(view, about.config),

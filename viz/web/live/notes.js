@@ -41,8 +41,6 @@ export function notesOn({ source_language, longest_trained }, trace, tables, cha
   if (trace.target_given) notes.push(note("given_target", { model, probability }));
   else if (!changed && !notes.length) {
     doubts.push(...onTranslation(typed, detokenize(predicted), tables));
-    const isUnsure = probability < tables.unsure_below;
-    if (isUnsure && !doubts.length) doubts.push(note("unsure", { probability }));
   }
   if (predicted.at(-1)?.role !== "end") notes.push(note("length_cap", { count: predicted.length }));
   return [...doubts, ...notes];

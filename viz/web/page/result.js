@@ -8,6 +8,7 @@
 import { shorten } from "#web/base/dom.js";
 import { only } from "#web/base/view.js";
 import { readGlosses } from "#web/live/glosses.js";
+import { markedTranslation } from "#web/page/translation.js";
 import { button, group, text } from "#web/pictures/controls.js";
 
 /** @type {Record<string, string>} The two bundled models that read English. */
@@ -18,7 +19,9 @@ export function resultLine({ view, picture, changes }, trace, say, rules, option
   const typed = trace.typed ?? "";
   const line = [];
   if (!options.hasSentenceBox) line.push(text("heading", view.step ? typed : shorten(typed, 90)));
-  if (trace.translation !== null) line.push(text("translation", trace.translation));
+  // A model that was changed on purpose is expected to go wrong.
+  const unsure = changes ? [] : trace.unsure;
+  if (trace.translation !== null) line.push(markedTranslation(trace.translation, unsure, say));
 
   const other = OTHER_LANGUAGE[trace.model];
   const isKoreanAlready = say.language === "ko" && trace.model === "en-ko";

@@ -4,7 +4,7 @@
 /** @import {Input, PackedTrace, Place} from "#web/base/packed.js" */
 /** @import {Changes, Panel} from "#web/panels/renderer.js" */
 /** @import {Drawing} from "./controls.js" */
-import { shorten } from "#web/base/dom.js";
+import { isolated, shorten } from "#web/base/dom.js";
 import { placeOf, weightsOf } from "#web/base/packed.js";
 import { probabilityText } from "#web/base/text.js";
 import { only } from "#web/base/view.js";
@@ -102,7 +102,10 @@ function column({ say, palette }, outcome, run, place, heading) {
 /** With its changes, or the first of a pair would pass for the unchanged model.
  * @param {PackedTrace} run @param {Input} input */
 function sentenceOf(run, { say }) {
-  const [sentence, { changes }] = [shorten(run.typed ?? "", 80), run.wording[say.language]];
+  const [sentence, { changes }] = [
+    isolated(shorten(run.typed ?? "", 80)),
+    run.wording[say.language],
+  ];
   return changes ? `${sentence} (${changes})` : sentence;
 }
 
