@@ -72,7 +72,8 @@ def guess_continuations(model: Transformer, prompts: Sequence[Tokens], tokens: i
     longest, filler = max(map(len, prompts)), model.config.start_id
     padding = [longest - len(prompt) for prompt in prompts]
     rows = [[filler] * (longest - len(prompt)) + [each.id for each in prompt] for prompt in prompts]
-    *earlier, last = torch.tensor(rows).split(max(1, _TOKENS_A_PASS // len(prompts)), dim=1)
+    width = max(1, _TOKENS_A_PASS // len(prompts))
+    *earlier, last = torch.split(torch.tensor(rows), width, dim=1)
     cache = _LeftPaddedCache(padding)
     for columns in earlier:
         model.decode(columns, None, cache=cache)
