@@ -111,7 +111,12 @@ async def visiting(
         visitors = []
         for _ in range(count):
             opening = connect(
-                address, additional_headers=headers, max_size=None, proxy=None, compression=None
+                address,
+                additional_headers=headers,
+                max_size=None,
+                proxy=None,
+                compression=None,
+                open_timeout=_PATIENCE,
             )
             visitors.append(Visitor(await stack.enter_async_context(opening), link))
             await visitors[-1].timed(None)
