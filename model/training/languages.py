@@ -54,7 +54,7 @@ def first_swapped(pairs: Mapping[int, tuple[str, str]], languages: tuple[str, st
     scripts = [SCRIPTS.get(code) for code in codes]
     for side, script in enumerate(scripts):
         # Latin words prove nothing, since any language may hold them.
-        if all(scripts) and script not in ("LATIN", scripts[1 - side]):
+        if script and scripts[1 - side] and script not in ("LATIN", scripts[1 - side]):
             for number, pair in pairs.items():
                 if script not in map(_script, pair[side]) and script_of([pair[1 - side]]) == script:
                     return number
