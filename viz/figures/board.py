@@ -1,6 +1,6 @@
 """A figure made of blocks, placed by hand like drawings on a blackboard.
 
-Sizes are left to the stage, which scales the type to the screen and colours weights by the theme.
+Sizes are left to the browser, which scales the type to the screen and colours weights by the theme.
 """
 
 from collections.abc import Sequence

@@ -16,7 +16,7 @@ _MOST_VALUES = 13  # columns with a number in each cell
 
 
 def with_values(rows: Floats, digits: int = 2, most_columns: int = _MOST_VALUES) -> Options:
-    """Numbers for the stage to write in a heatmap's cells, if there are few enough of them."""
+    """Numbers for the browser to write in a heatmap's cells, if there are few enough of them."""
     rows = np.atleast_2d(rows)
     if len(rows) > FEW_ROWS or rows.shape[1] > most_columns:
         return {}
@@ -33,7 +33,7 @@ def token_axis(
 ) -> Options:
     """Numbered positions with text: as categories, repeated tokens would share a row.
 
-    The stage leaves out those that have no room, but never `keep`. A tooltip names any.
+    The browser leaves out those that have no room, but never `keep`. A tooltip names any.
     """
     aliases = {f"{position}": markup(name, False) for position, name in enumerate(names)}
     ticks = {"tickvals": [*range(len(names))], "ticktext": [markup(name, notes) for name in names]}

@@ -40,7 +40,7 @@ import * as words from "#web/panels/words.js";
  * @property {Record<string, string>} text The panels' own words.
  * @property {import("./presenter.js").Invitation?} [invitation] Where a class is being served.
  * @property {any} Plotly
- * @property {boolean} [isStill] On a sheet, which is drawn once.
+ * @property {boolean} [isStill] In a snapshot, which is drawn once.
  * @property {Set<(next?: Changes) => void>} drafts Each sends what is typed in its box.
  * @property {(parent: Element, own?: Partial<Context>) => {draw(panels: Panel[]): void}} childrenOf
  * @property {(panels: Panel[]) => void} [fillMenu] The popover that was last opened.

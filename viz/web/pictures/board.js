@@ -181,13 +181,13 @@ export function spread(count, [start, end], between) {
   ]);
 }
 
-/** Numbers for the stage to write in the cells, if there are few enough. @param {Rows} rows */
+/** Numbers for the renderer to write in the cells, if there are few enough. @param {Rows} rows */
 export function withValues(rows) {
   if (rows.length > FEW_ROWS || rows[0].length > MOST_VALUES) return {};
   return { text: rows.map((row) => Array.from(row, (value) => number(value))), xgap: 2 };
 }
 
-/** Numbered positions with text. The stage leaves out those that have no room, but never `keep`.
+/** Numbered positions with text. The renderer leaves out any that have no room, but never `keep`.
  * @param {Pick<Label, "text" | "note">[]} names */
 export function tokenAxis(names, keep = 0) {
   const bold = names.map(({ text }) => `<b>${escapeMarkup(shorten(text, 22))}</b>`);

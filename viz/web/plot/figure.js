@@ -37,7 +37,7 @@ function traceOf(given, template) {
   const own = Object.fromEntries(Object.entries(given).map(([name, each]) => [name, plain(each)]));
   const { xaxis = "x", yaxis = "y" } = given;
   const trace = { ...template.data?.[given.type]?.[0], ...own, xaxis, yaxis };
-  // A heatmap, as stage/vectors.js makes it for paper.
+  // A heatmap, as base/vectors.js makes it for paper.
   if (trace.base)
     return {
       ...trace,
@@ -228,7 +228,7 @@ function legendOf({ layout, paper, legend, listed }) {
     : entries;
 }
 
-/** It has the class names that the stage and the explorer look for in Plotly's. @param {Figure} figure */
+/** Has Plotly's class names, which the renderer and the explorer look for. @param {Figure} figure */
 export function drawingOf(figure) {
   const { layout, font, blocks } = figure;
   const { width, height, title } = layout;

@@ -1,5 +1,5 @@
 /**
- * The three calls that the stage makes of Plotly, for the figures that Headscope has. It is a
+ * The three calls that the renderer makes to Plotly, for the figures that Headscope has. It is a
  * two-hundredth of Plotly's size and starts at once, so exports and notebooks' outputs carry it.
  */
 
