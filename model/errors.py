@@ -12,7 +12,7 @@ REFUSALS = {
     "no_output": "{name} has no layer that predicts words, so it fills no blank; "
     "`headscope trace` gives its attention",
     "no_blank": "{name} fills blanks, and the text has none; type {blank} in place of a word",
-    "too_many_tokens": "{name} has positions for {limit} more tokens after this prompt",
+    "too_many_tokens": "{name} can write at most {limit} tokens after this prompt",
     "no_model": "{name} is neither a folder, a bundled model ({bundled}) nor an id such as "
     "google-t5/t5-small; check the spelling",
     "incomplete": "{name} has no {file}; add that file, or choose another model",
@@ -28,7 +28,7 @@ REFUSALS = {
     "long_config": "{name} cannot be shown: its {file} is over the limit of {limit:g} MB",
     "old_torch": "torch {version} cannot open {file} safely; install torch 2.10 or newer, "
     "or choose a model that has model.safetensors",
-    "vocabulary": "{name} cannot read its own source language: vocab.json holds only {share:.0%} "
+    "vocabulary": "{name} cannot read its own source language: vocab.json has only {share:.0%} "
     "of the pieces in source.spm; choose another model",
     "too_large": "{name} needs {needed:.1f} GB of memory, and the limit is {limit:.1f} GB; "
     "choose a smaller model",
@@ -45,7 +45,7 @@ REFUSALS = {
     "check the proxy, try later, or copy the model into a folder",
     "missing": "the model hub has no public model {name}; check the spelling",
     "gated": "{name} is gated; accept its terms on the model hub, then run: hf auth login",
-    "interrupted": "the download of {name} broke off ({detail}); check the network and try again",
+    "interrupted": "the download of {name} stopped ({detail}); check the network and try again",
 }
 
 # For a model that has no source and no target.

@@ -86,7 +86,7 @@ def test_a_course_is_written_in_the_editor(page, visit, course):
     expect(formula).to_have_value(r"\frac{1}{")
     formula.fill(r"\frac{1}{2}")
     row.get_by_label("Answer", exact=True).fill("Half")
-    row.get_by_label("Its place").fill("1")
+    row.get_by_label("The step's number").fill("1")
     expect(thumbnails.first.locator("mfrac")).to_have_count(1)
 
     for name, data in (("notes.png", b"words"), ("photo.png", noise(2400, 600))):

@@ -83,7 +83,7 @@ def test_a_given_continuation_is_read_as_the_whole_text_would_be(continuer, targ
 
 def test_limits(tiny_gpt, tiny_bert):
     assert len(tiny_gpt.run("a" + " a" * 255, tokens=3).answer) == 3
-    with pytest.raises(InputError, match="positions for 511 more"):
+    with pytest.raises(InputError, match="at most 511 tokens"):
         tiny_gpt.generate("The dog", 512)
     for loaded in (tiny_gpt, tiny_bert):
         for texts, cause in [

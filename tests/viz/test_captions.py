@@ -85,7 +85,7 @@ def test_every_picture_owns_up_to_a_chosen_token(show, en_de):
 def test_writing_says_that_it_has_no_mask_to_drop(show, picture):
     for off in (False, True):
         [caption] = show(page="decoding", decoding=picture, no_mask=off).texts("caption")
-        assert ("No mask changes nothing" in caption) == off
+        assert ("the mask changes nothing" in caption) == off
 
 
 def test_at_the_length_cap_no_next_step_is_promised(show):
@@ -155,5 +155,5 @@ def test_the_stepper_goes_on_from_its_own_step_and_not_from_an_encoder_token(sho
 
 def test_entering_ones_own_translation_again_takes_over_from_a_chosen_token(show):
     shown = show(text=TEXT, target="Ja.", prefix=[50])
-    assert "set aside" in shown.texts("note")[0]
+    assert "is not used" in shown.texts("note")[0]
     assert shown.scene.view.after({"text": TEXT, "target": "Ja."}).prefix == ()

@@ -126,7 +126,8 @@ def test_a_long_row_shows_its_strongest_keys_and_says_so(show_tiny):
     shown = show_tiny(text=f"{TEXT} " * 8, page="inside", kind="encoder", query=3, key=20)
     row, weights = shown.scene.place.weights[3], shown.cells("weights")[:, 0]
     assert {row[20], row.max()} <= set(weights)
-    assert f"13 of the {len(row)} keys, which hold {weights.sum():.2f}" in shown.texts("caption")[0]
+    said = f"13 keys shown have {weights.sum():.2f} of the weight; the sums use all {len(row)} keys"
+    assert said in shown.texts("caption")[0]
 
 
 def test_the_whiteboard_equals_a_calculation_by_hand(show_tiny):

@@ -65,7 +65,7 @@ def test_it_asks_first_then_reports_progress_then_needs_no_network(server, en_de
         ("missing", "no public model"),
         ("weightless", "has no model.safetensors"),
         ("bart", "model_type is bart"),
-        ("interrupted", "broke off"),
+        ("interrupted", "stopped"),
         ("endless", "config.json is over the limit of 1 MB"),
         ("deeper", "cannot be opened .* check its files"),
     ],

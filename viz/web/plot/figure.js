@@ -228,7 +228,7 @@ function legendOf({ layout, paper, legend, listed }) {
     : entries;
 }
 
-/** Has Plotly's class names, which the renderer and the explorer look for. @param {Figure} figure */
+/** The renderer and the explorer need its class names to be Plotly's. @param {Figure} figure */
 export function drawingOf(figure) {
   const { layout, font, blocks } = figure;
   const { width, height, title } = layout;
