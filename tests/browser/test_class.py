@@ -199,7 +199,7 @@ def test_more_visitors_fit_than_the_usual_limit_on_files_allows_and_none_lingers
     async def come_and_go():
         before = server.num_fds()
         async with visiting(url, 80) as visitors:
-            assert all(b"Explorer" in visitor.reply for visitor in visitors)
+            assert all(b'"picture": {"page": "attention"' in visitor.reply for visitor in visitors)
             assert server.num_fds() > 256
         while server.num_fds() > before + 8:
             await asyncio.sleep(0.05)
