@@ -154,7 +154,8 @@ def _tokens(given: Pieces, name: str, sizes: list[int]) -> Tokens:
 def _spellings(pieces: list[str]) -> list[bytes]:
     """What each adds to the text, by whichever sign its tokenizer has for a space."""
     pieces = [piece.encode(errors="replace").decode() for piece in pieces]
-    whole, spaced = "".join(pieces), [b" " * bool(_WHOLE_WORD.fullmatch(x)) for x in pieces]
+    whole = "".join(pieces)
+    spaced = [b" " if _WHOLE_WORD.fullmatch(piece) else b"" for piece in pieces]
     is_bytewise = "Ġ" in whole or "Ċ" in whole
     with suppress(UnicodeDecodeError):  # one word has no space, but its bytes still spell it
         is_bytewise |= b"".join(map(byte_level, pieces)).decode() != whole

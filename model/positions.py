@@ -56,7 +56,7 @@ class RelativeBias(nn.Module):
         count = self.table.num_embeddings
         if self._sees_ahead:
             count //= 2
-            first, distance = count * (offset > 0), offset.abs()
+            first, distance = torch.where(offset > 0, count, 0), offset.abs()
         else:
             first, distance = torch.zeros_like(offset), (-offset).clamp(min=0)
         near = count // 2

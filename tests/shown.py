@@ -18,6 +18,7 @@ from headscope.viz.shell.messages import RUNNER
 from headscope.viz.text import strings
 from headscope.viz.view import View
 from headscope.viz.web.packing import pack, setting
+from tests.plot_attributes import KNOWN, attributes_of
 
 # The panels that only the browser makes.
 _BROWSERS = "Explorer Chip Slider Numbers Play Tabs Presenter".split()
@@ -37,7 +38,8 @@ def _spelled(tree):
     """Typeset mathematics as its characters, and `\\sqrt` for a root."""
     if isinstance(tree, str):
         return tree
-    return r"\sqrt" * (tree[0] == "msqrt") + "".join(map(_spelled, tree[2:]))
+    within = "".join(map(_spelled, tree[2:]))
+    return rf"\sqrt{within}" if tree[0] == "msqrt" else within
 
 
 def _revived(value):
@@ -130,6 +132,8 @@ class Shown:
         assert len(pack(self.sent)) > least_bytes  # which refuses NaN and infinity
         for chart in self.find(Chart):
             sent = chart.figure.to_dict()
+            unknown = attributes_of(sent) - KNOWN
+            assert not unknown, f"web/plot would ignore {unknown}"
             checked = Figure(sent).to_dict()  # which refuses or rewrites what plotly.js cannot read
             ours, theirs = (json.dumps(each["data"], sort_keys=True) for each in (sent, checked))
             assert ours == theirs

@@ -11,7 +11,7 @@ _COMMON = 10_000  # most vocabularies list their common tokens first
 
 def repeated_words(loaded: TextModel) -> Trace:
     config = loaded.model.config
-    frame = loaded.read("a", "free" * ("free" in loaded.tasks))
+    frame = loaded.read("a", "free" if "free" in loaded.tasks else "")
     opening = tuple(token for token in frame[:1] if token.is_special)
     closing = tuple(token for token in frame[-1:] if token.is_special)
     start = loaded.written([config.start_id]) if config.purpose == "translate" else opening

@@ -98,7 +98,7 @@ def require(settings: Settings, name: str, **implemented: object) -> None:
         if (value := settings.get(key, usual)) != usual and (value or usual):
             shown = json.dumps(value, ensure_ascii=False).strip('"')
             raise InputError(
-                "setting", name=name, key=key, value=shown[:60] + "…" * (len(shown) > 60)
+                "setting", name=name, key=key, value=shown if len(shown) <= 60 else f"{shown[:60]}…"
             )
 
 

@@ -50,7 +50,7 @@ def config(settings: Settings, name: str) -> Config:
     settings = _DEFAULTS | _OWN_DEFAULTS[kind] | settings
     require(settings, name, is_causal=True, auto_map={})
     biased = {"qwen2": "QKV", "mistral": ""}.get(
-        kind, "QKVO" * bool(settings.get("attention_bias"))
+        kind, "QKVO" if settings.get("attention_bias") else ""
     )
     end_id, *other_end_ids = end_ids(settings)
     return Config(

@@ -127,7 +127,8 @@ def _names(config: Config, side: Side) -> dict[str, str]:
 def _read_tokenizers(folder: Path, config: Config) -> tuple[WithSentinels, WithSentinels]:
     file = folder / (_PIECES if (folder / _PIECES).is_file() else WHOLE)
     cut, pieces, added = _from_sentencepiece(file) if file.name == _PIECES else _from_json(file)
-    spare = _SENTINELS * (file.name == WHOLE)  # it lists them even for a model that has none
+    # That file lists them even for a model that has none.
+    spare = _SENTINELS if file.name == WHOLE else 0
     if not config.vocabulary_size / 2 < len(pieces) <= config.vocabulary_size + spare:
         raise ValueError(f"{file.name} is cut short, or belongs to another model")
     numbered = {piece: number for number, piece in enumerate(pieces)} | added

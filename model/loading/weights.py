@@ -82,9 +82,10 @@ def embeddings(
     config: Config, stored: Mapping[str, Tensor], reading: str, writing: str
 ) -> dict[str, Tensor]:
     """Of a model with one stack, by our names."""
-    is_tied = config.design.tied_output
-    table = first_of(stored, reading, *[writing] * is_tied)
-    output = first_of(stored, writing, *[reading] * is_tied)
+    if config.design.tied_output:  # either name may hold the one matrix
+        table, output = first_of(stored, reading, writing), first_of(stored, writing, reading)
+    else:
+        table, output = first_of(stored, reading), first_of(stored, writing)
     return {"embedding.weight": table, "output_embedding.weight": output}
 
 

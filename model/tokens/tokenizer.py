@@ -121,6 +121,7 @@ def filled(tokens: Tokens, answer: Tokens) -> Tokens:
         filler = next(fillers, blank)
         # A piece that continues a word joins it, but no filler parts what was typed together.
         is_apart = blank.starts_word and (filler.starts_word or filler.is_special)
-        return replace(filler, role="text", adds=" " * is_apart + (filler.text or filler.piece))
+        text = filler.text or filler.piece
+        return replace(filler, role="text", adds=f" {text}" if is_apart else text)
 
     return tuple(fill(token) if token.role == "blank" else token for token in tokens)

@@ -30,7 +30,8 @@ class ToyTransformer(nn.Module):
 
     def __init__(self, seed: int, changes: Interventions = UNCHANGED) -> None:
         super().__init__()
-        self.transformer, self.changes = untrained(Transformer(CONFIG), seed), changes
+        self.transformer = untrained(Transformer(CONFIG), seed, by_column=False)
+        self.changes = changes
 
     def encode(self, source: Tensor) -> Encoded:
         """One vector for every token."""

@@ -31,12 +31,14 @@ def punctuate(pair: Pair) -> Pair:
 
 
 class Augmenter:
-    def __init__(self, settings: Augmentation, pairs: list[Pair], target_language: str) -> None:
+    def __init__(
+        self, settings: Augmentation, pairs: list[Pair], into_korean: bool = False
+    ) -> None:
         self._settings = settings
         words = {word for source, _ in pairs for word in re.findall(r"\b[a-z]{4,}\b", source)}
         self._words = sorted(words)
         self._nouns = _noun_translations(pairs) if settings.carry_over and words else {}
-        self._renamer = Renamer(settings, self._words, into_korean=target_language == "ko")
+        self._renamer = Renamer(settings, self._words, into_korean)
 
     def vary(self, pair: Pair, rng: random.Random) -> Pair:
         if rng.random() < self._settings.rename:

@@ -68,7 +68,8 @@ def unusable(pairs: list[Pair], tokenizer: Tokenizer, max_tokens: int) -> Counte
         elif max(len(tokenizer.sentencepiece.encode(source)) + 1, len(tokens)) > max_tokens:
             too_long += 1
     listed = " ".join(character for character, _ in unknown.most_common(_MOST_LISTED))
-    listed += " …" * (len(unknown) > _MOST_LISTED)
+    if len(unknown) > _MOST_LISTED:
+        listed += " …"
     return Counter(
         {
             f"over data.max_tokens = {max_tokens}": too_long,

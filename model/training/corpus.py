@@ -23,7 +23,11 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 class Corpus:
     """The data folder's training files, and the model-written ones beside the recipe."""
 
-    def __init__(self, recipe: Recipe, recipe_folder: Path, data_folder: Path) -> None:
+    def __init__(
+        self, recipe: Recipe, recipe_folder: Path, data_folder: Path, into_korean: bool = False
+    ) -> None:
+        """With `into_korean`, the grammar and the renaming put their Korean in the target."""
+        self.into_korean = into_korean
         self._settings = settings = recipe.data
         self._languages = recipe.source_language, recipe.target_language
         files = find_files(recipe, recipe_folder, data_folder)
@@ -56,7 +60,7 @@ class Corpus:
         self.pairs = [pair for _, pairs in self._sources for pair in pairs]
         if not self.pairs:
             raise InputError(f"every pair in {data_folder} is held out, withheld or weighted 0")
-        self._augmenter = Augmenter(recipe.augmentation, self.pairs, recipe.target_language)
+        self._augmenter = Augmenter(recipe.augmentation, self.pairs, into_korean)
 
     def epoch(self, rng: random.Random) -> list[Pair]:
         """One pass, freshly augmented. Checked again, since a new name can make a held-out row."""
@@ -77,7 +81,7 @@ class Corpus:
                 korean = to_wanted_level(korean)
                 if not in_wanted_level(korean):
                     continue
-            yield (english, korean) if self._languages[1] == "ko" else (korean, english)
+            yield (english, korean) if self.into_korean else (korean, english)
 
     def _read(self, files: Files) -> list[Pair]:
         table, name = read_table(*files), files[0].stem

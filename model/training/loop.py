@@ -44,7 +44,10 @@ def train(recipe_file: Path, data_folder: Path, out_folder: Path | None = None) 
     folder = out_folder or Path("runs", f"{recipe.source_language}-{recipe.target_language}")
     with claimed(folder):
         keep_memory_and_kernels()
-        run = _Training(recipe, Corpus(recipe, recipe_file.parent, data_folder), folder)
+        saved = _read_state(folder)
+        into_korean = saved["into_korean"] if saved else recipe.target_language == "ko"
+        corpus = Corpus(recipe, recipe_file.parent, data_folder, into_korean)
+        run = _Training(recipe, corpus, folder, saved)
         if run.progress.step < recipe.training.steps:
             _finish(run)
         else:
@@ -74,13 +77,18 @@ def _finish(run: "_Training") -> None:
 
 
 class _Training:
-    def __init__(self, recipe: Recipe, corpus: Corpus, folder: Path) -> None:
+    def __init__(
+        self, recipe: Recipe, corpus: Corpus, folder: Path, saved: dict[str, Any] | None
+    ) -> None:
         self.recipe, self._corpus, self.folder = recipe, corpus, folder
         print(*corpus.notes, sep="\n", file=sys.stderr)
         sample = corpus.epoch(random.Random(recipe.seed))
         self._fingerprint = _fingerprint(recipe, sample)
+        if saved and saved["fingerprint"] != self._fingerprint:
+            raise InputError(
+                f"{folder} holds a run of another recipe or other data; choose a new --out"
+            )
 
-        saved = self._read_state()
         earlier = _earlier_model(recipe.start_from) if recipe.start_from else None
         if saved:
             self._pieces = bytes(saved["pieces"])
@@ -108,6 +116,7 @@ class _Training:
     def save(self) -> None:
         state = {
             "fingerprint": self._fingerprint,
+            "into_korean": self._corpus.into_korean,
             "pieces": list(self._pieces),  # old torches do not load bytes with weights_only
             "progress": asdict(self.progress),
             "learner": self.learner.state(),
@@ -141,19 +150,17 @@ class _Training:
         kept = f"Kept {rows - left_out.total():,} of {rows:,} training rows."
         return f"{kept} Left out: {counted(left_out)}." if left_out else kept
 
-    def _read_state(self) -> dict[str, Any] | None:
-        file = self.folder / STATE_FILE
-        if not file.exists():
-            return None
-        try:
-            state: dict[str, Any] = torch.load(file, map_location="cpu", weights_only=True)
-        except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
-            raise InputError(f"{file} is damaged; choose a new --out") from error
-        if state["fingerprint"] != self._fingerprint:
-            raise InputError(
-                f"{self.folder} holds a run of another recipe or other data; choose a new --out"
-            )
-        return state
+
+def _read_state(folder: Path) -> dict[str, Any] | None:
+    file = folder / STATE_FILE
+    if not file.exists():
+        return None
+    try:
+        state: dict[str, Any] = torch.load(file, map_location="cpu", weights_only=True)
+    except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
+        raise InputError(f"{file} is damaged; choose a new --out") from error
+    # Releases up to 0.2 took the source for the Korean side, and a run goes on as it began.
+    return {"into_korean": False} | state
 
 
 def _fingerprint(recipe: Recipe, epoch: list[Pair]) -> str:

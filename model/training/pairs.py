@@ -77,7 +77,7 @@ def _filled_width(row: list[str]) -> int:
 
 
 def first_pair(table: Table, pairs: list[Pair]) -> str:
-    source, target = (text[:60] + "…" * (len(text) > 60) for text in pairs[0])
+    source, target = (text if len(text) <= 60 else f"{text[:60]}…" for text in pairs[0])
     others = sum(any(map(str.strip, row)) for row in table.rows.values()) - len(pairs)
     passed = f" ({others:,} more passed over as titles or headers)" if others else ""
     return f"{table.name}: {len(pairs):,} rows{passed}, starting with {source} → {target}"

@@ -181,7 +181,7 @@ def test_merged_words_sum_their_tokens(page, visit, opening):
     rows = [token.text for token in opening.predicted_tokens].index("ate")
     columns = [token.text for token in opening.encoder.tokens].index("오늘")
     expected = opening.weights("cross")[3, 0, :rows, :columns].sum(1).mean()
-    assert explored(page)[0, 0] == pytest.approx(expected, abs=STEP)
+    assert explored(page)[0, 0] == pytest.approx(expected, abs=3 * STEP)  # a sum of three
     for tab in TABS.values():
         choose(page, tab)
         np.testing.assert_allclose(np.nansum(explored(page), axis=1), 1, atol=1e-4)

@@ -15,7 +15,9 @@ def noted(en_de):
     run = en_de.run("Hi.")
 
     def notes(source, output, ends=True, **changes):
-        tokens = [Token(2, f"▁{word}") for word in output.split()] + [run.source[-1]] * ends
+        tokens = [Token(2, f"▁{word}") for word in output.split()]
+        if ends:
+            tokens.append(run.source[-1])
         sure = replace(run.predictions[0], log_probability=0.0)
         predictions = tuple(replace(sure, token=token) for token in tokens)
         encoder = replace(run.encoder, tokens=en_de.read(source))
@@ -45,7 +47,7 @@ def noted(en_de):
 def test_each_cause_has_its_note(noted, source, output, note, doubts):
     sentences, stronger = noted(source, output)
     assert note in sentences[0]
-    assert stronger == "google-t5/t5-small" * doubts
+    assert stronger == ("google-t5/t5-small" if doubts else "")
 
 
 @pytest.mark.parametrize(

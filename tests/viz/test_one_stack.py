@@ -60,7 +60,9 @@ def test_every_picture_is_drawn_or_else_is_not_offered(
     screen = {"view": view.model_dump(), "body": {"reworded": say.reworded}, "models": []}
     panels = in_node(language, screen=screen | {"offers": offers(view, None, RUNNER, say)})
     for picture in (each for each in offered if each.page != "learning"):  # it has its own model
-        panels += leaves(show(**fields | picture.opens))
+        shown = show(**fields | picture.opens)
+        shown.assert_drawable()
+        panels += leaves(shown)
     assert not FOREIGN.search(words_of(panels))
 
 

@@ -1,11 +1,16 @@
 """A picture or an experiment is one function, one entry and its strings."""
 
+import re
 import runpy
+import textwrap
+import tomllib
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from headscope.viz.export.page import sentence_lecture
-from headscope.viz.pages import experiments, pictures
+from headscope.viz.pages import experiments, inside, pictures
 from headscope.viz.pages.comparing import Outcome
 from headscope.viz.pages.controls import Drawing
 from headscope.viz.panels import Button, Text
@@ -58,3 +63,18 @@ def test_a_new_experiment_has_a_tab_and_a_link(monkeypatch, show_tiny):
     assert shown.texts("caption")[0].endswith("It hears nothing.")
     assert len(shown.trace.interventions.heads_off) == 3 * 4
     assert len(shown.traces("weights")) == 2
+
+
+def test_the_manuals_example_of_a_picture_works(monkeypatch, show):
+    manual = (Path(__file__).parents[2] / "docs/code.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"^   ```\w+\n(.*?)^   ```", manual, re.MULTILINE | re.DOTALL)
+    function, entry, words, test = map(textwrap.dedent, blocks)
+    names = dict(vars(inside))
+    exec(function + test, names)
+    added = eval(entry, {"Picture": pictures.Picture, "inside": SimpleNamespace(**names)})
+    monkeypatch.setattr(pictures, "PICTURES", [*pictures.PICTURES, added])
+    for section, texts in tomllib.loads(words).items():
+        for name, text in texts.items():
+            monkeypatch.setitem(strings("en").table[section], name, text)
+    names["test_the_shares_sum_to_one"](show)
+    assert "receives the most" in show(page="inside", part="received").texts("caption")[0]

@@ -46,7 +46,7 @@ def projections_figure(place: Place) -> Figure:
             BARE, BARE
         )
         board.write(0.385, sum(y) / 2, "<b>×</b>")
-        turned = ", R" * (record.angles is not None and role != "value")
+        turned = ", R" if record.angles is not None and role != "value" else ""
         board.write(0.59, sum(y) / 2, f"{_bias(place, letter)}{turned} <b>=</b>", xanchor="left")
         title = f"{coloured(letter, role)}  {len(names)} × {d_k}"
         result = board.block((0.75, 1), y, title).vectors(role, vectors[place.head])

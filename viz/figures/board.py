@@ -58,7 +58,7 @@ class Board:
 
 class Block:
     def __init__(self, board: Board, number: int, x: Extent, y: Extent) -> None:
-        suffix = str(number) * (number > 1)
+        suffix = str(number) if number > 1 else ""
         self._board, self.x_name, self.y_name = board, f"x{suffix}", f"y{suffix}"
         # Only labels at the board's edge may widen its margins; the others live in the gaps.
         self.x_axis: Options = {"domain": x, "anchor": self.y_name, "automargin": y[0] == 0}

@@ -22,7 +22,13 @@ DRIFT = r"\cos(x^{(0)}, x^{(\ell)}) = x^{(0)} \cdot x^{(\ell)} / (\|x^{(0)}\| \,
 
 
 def attention(scaled: bool = True, biased: bool = False, masked: bool = False) -> str:
-    scores = rf"{Q}{K}^T" + r" / \sqrt{d_k}" * scaled + " + B" * biased + " + M" * masked
+    scores = rf"{Q}{K}^T"
+    if scaled:
+        scores += r" / \sqrt{d_k}"
+    if biased:
+        scores += " + B"
+    if masked:
+        scores += " + M"
     return rf"\mathrm{{softmax}}({scores})\,{V}"
 
 
@@ -33,14 +39,14 @@ def attention_of(record: AttentionTrace) -> str:
 def projections(design: Design, is_cross: bool, turned: bool = False) -> list[str]:
     asking, answering = (r"X_{\mathrm{dec}}", r"X_{\mathrm{enc}}") if is_cross else ("X", "X")
     made = ((Q, asking, "Q"), (K, answering, "K"), (V, answering, "V"))
-    products = {n: f"{x} W_{n}" + f" + b_{n}" * design.has_bias(n) for _, x, n in made}
+    products = {n: _linear(x, n, design.has_bias(n)) for _, x, n in made}
     products |= {n: f"R_{{pos}}({products[n]})" for n in "QK" if turned}
     return [f"{name} = {products[n]}" for name, _, n in made]
 
 
 def multi_head(design: Design) -> str:
     heads = r"\mathrm{Concat}(\mathrm{head}_1, \dots, \mathrm{head}_h)"
-    return rf"\mathrm{{MultiHead}} = {heads}\,W_O" + " + b_O" * design.has_bias("O")
+    return r"\mathrm{MultiHead} = " + _linear(rf"{heads}\,", "O", design.has_bias("O"))
 
 
 def residual(design: Design) -> str:
@@ -51,7 +57,7 @@ def residual(design: Design) -> str:
 
 
 def feed_forward(design: Design) -> str:
-    first = "x W_1" + " + b_1" * design.biases
+    first = _linear("x", "1", design.biases)
     if design.activation == "relu":
         hidden = rf"\max(0, {first})"
     else:
@@ -59,7 +65,11 @@ def feed_forward(design: Design) -> str:
     if design.gated:
         gate = "(x W_{gate} + b_{gate})" if design.biases else "x W_{gate}"
         hidden = rf"({hidden} \odot {gate})"
-    return rf"\mathrm{{FFN}}(x) = {hidden}\,W_2" + " + b_2" * design.biases
+    return r"\mathrm{FFN}(x) = " + _linear(rf"{hidden}\,", "2", design.biases)
+
+
+def _linear(x: str, name: str, has_bias: bool) -> str:
+    return f"{x} W_{name} + b_{name}" if has_bias else f"{x} W_{name}"
 
 
 @cache
@@ -70,8 +80,11 @@ def for_the_browser(config: Config) -> dict[str, list[Any]]:
     """
     design, angle = config.design, "(pos / @base^{2i/@width})"
     q, k = tinted("q", "query"), tinted("k", "key")
-    terms = rf"\sqrt{{{config.d_model}}} \cdot " * design.scale_embeddings + "E_{token}"
-    terms += " + S_{segment}" * bool(design.segments)
+    terms = "E_{token}"
+    if design.scale_embeddings:
+        terms = rf"\sqrt{{{config.d_model}}} \cdot {terms}"
+    if design.segments:
+        terms += " + S_{segment}"
     latex = {
         "product": rf"{q} \cdot {k} = (@q)(@k) + \dots = @product",
         "weight": r"e^{@exponent} / \sum_j e^{s_j} = @weight",
@@ -81,12 +94,14 @@ def for_the_browser(config: Config) -> dict[str, list[Any]]:
         rf"\cos((p - q) / {BASE:.0f}^{{2i/@width}})",
     }
     for is_on in (False, True):
-        added = terms + r" + \mathrm{PE}_{pos}" * is_on
+        added = terms + r" + \mathrm{PE}_{pos}" if is_on else terms
         normalised = rf"\mathrm{{LayerNorm}}({added})" if design.input_norm else added
         latex[f"sum{is_on:d}"] = f"x_{{pos}} = {normalised}"
     for scaled, biased, masked in product((False, True), repeat=3):
         if not biased or design.positions == "relative":
             latex[f"attention{scaled:d}{biased:d}{masked:d}"] = attention(scaled, biased, masked)
-            worked = r" / \sqrt{@d_k}" * scaled + r" \; @bias" * biased
+            worked = r" / \sqrt{@d_k}" if scaled else ""
+            if biased:
+                worked += r" \; @bias"
             latex[f"score{scaled:d}{biased:d}"] = f"@product{worked} = @score"
     return {name: math_tree(re.sub(r"@\w+", r"{\\text{\g<0>}}", x)) for name, x in latex.items()}

@@ -16,7 +16,9 @@ from headscope.viz.panels import Button, Chart, Menu, Panel
 def projections(scene: Scene) -> Drawing:
     place, is_cross = scene.place, scene.view.kind == "cross"
     design, is_turned = scene.trace.config.design, place.record.angles is not None
-    about = [_caption(place, "projections" + "_cross" * is_cross)] * (not scene.view.plain)
+    about = []
+    if not scene.view.plain:
+        about.append(_caption(place, "projections_cross" if is_cross else "projections"))
     weight = place.record.weights[place.head, place.query, place.key]
     match = {"key": place.columns[place.key].text, "weight": weight}
     return Drawing(
@@ -41,11 +43,14 @@ def heads(scene: Scene) -> Drawing:
 
 def rest(scene: Scene) -> Drawing:
     place, design = scene.place, scene.trace.config.design
+    formulas = [equations.residual(design)]
+    if not scene.view.plain:
+        formulas.append(equations.feed_forward(design))
     return Drawing(
         Chart(layer.rest_figure(place, not scene.view.plain), _layer_title(scene)),
-        _caption(place, "rest" + "_pre_norm" * design.pre_norm),
+        _caption(place, "rest_pre_norm" if design.pre_norm else "rest"),
         _layer_menus(place),
-        [equations.residual(design), *[equations.feed_forward(design)] * (not scene.view.plain)],
+        formulas,
     )
 
 
@@ -87,8 +92,12 @@ def _caption(place: Place, name: str, **facts: object) -> str:
 def _departures(place: Place) -> list[str]:
     say, group = place.say, place.trace.config.stacks[place.kind].group
     first = place.head // group * group + 1
-    shared = [say("inside.shared", first=first, last=first + group - 1)] * (group > 1)
-    return [say("inside.turned")] * (place.record.angles is not None) + shared
+    sentences = []
+    if place.record.angles is not None:
+        sentences.append(say("inside.turned"))
+    if group > 1:
+        sentences.append(say("inside.shared", first=first, last=first + group - 1))
+    return sentences
 
 
 def _surprises(scene: Scene) -> list[str]:

@@ -68,7 +68,8 @@ class LocalRunner(ModelAccess):
         """Over the fixed sentences, if the language has some; induction on random words."""
         loaded, request = self.loaded(model), Request(model, "a")
         is_translator = loaded.model.config.purpose == "translate"
-        texts = FIXED_SENTENCES.get(loaded.source_language or "en" * (not is_translator), ())
+        language = loaded.source_language or ("" if is_translator else "en")
+        texts = FIXED_SENTENCES.get(language, ())
         traces = self._work(request, lambda t: self._run_all(t, texts, task)) if texts else []
         repeated = self._work(request, repeated_words)
         roles = {kind: role_shares(traces, kind) for kind in repeated.kinds}

@@ -55,7 +55,7 @@ def relative_bias(scene: Scene) -> Drawing:
     kind = "encoder" if scene.side is scene.trace.encoder else "decoder"
     place, buckets = scene.after({"kind": kind}).place, scene.trace.config.design.position_buckets
     caption = scene.say("positions.caption_bias", model=scene.trace.model, buckets=buckets)
-    scaled = r" / \sqrt{d_k}" * place.record.scaled
+    scaled = r" / \sqrt{d_k}" if place.record.scaled else ""
     added = r" + b_{\mathrm{head}}(j - i)" * _is_on(scene)
     return Drawing(
         Chart(bias_figure(place), scene.title(place, one_head=True)),

@@ -11,7 +11,7 @@ from headscope.model.analysis.roles import FIXED_SENTENCES
 from headscope.model.bundled import choose_model
 from headscope.model.config import Config, Kind
 from headscope.model.errors import InputError
-from headscope.model.interventions import UNCHANGED, Head, Interventions, heads_of
+from headscope.model.interventions import UNCHANGED, Head, Interventions, heads_of, switches_lacking
 from headscope.model.sampling import sampling_of
 from headscope.model.trace import Floats, StackTrace, Trace
 from headscope.viz.figures.place import Place
@@ -132,7 +132,7 @@ def scene_of(view: View, runner: Runner, say: Strings) -> Scene:
         task=view.task in ("", *loaded.tasks),
         off=named.keys() >= set(view.off),
         prefix=all(token < writable and token not in unwritten for token in view.prefix),
-        **{name: not getattr(view, name) for name in _meaningless(config)},
+        **{name: not getattr(view, name) for name in switches_lacking(config)},
     )
     off = frozenset(head for name in view.off for head in named[name])
     changes = Interventions(off, **view.model_dump(include={*vars(UNCHANGED)}))
@@ -193,13 +193,6 @@ def config_of(view: View, runner: Runner) -> Config | None:
         if runner.may_open(view.model):
             return runner.loaded(choose_model(view.model, view.text)).model.config
     return None
-
-
-def _meaningless(config: Config) -> list[str]:
-    """The switches of a stack that the model lacks."""
-    switches = {"no_encoder_positions": config.encoder}
-    switches |= dict.fromkeys(["no_decoder_positions", "no_mask"], config.decoder)
-    return [name for name, stack in switches.items() if not stack]
 
 
 def head_name(head: Head) -> str:

@@ -77,7 +77,9 @@ def _is_allowed(origin: str, host: str) -> bool:
     if origin.partition("://")[2] in ours or not get_option("server.enableCORS"):
         return True
     own = get_option("browser.serverAddress")
-    named = [*get_option("server.corsAllowedOrigins"), *[own] * (not is_loopback(host_name(own)))]
+    named = list(get_option("server.corsAllowedOrigins"))
+    if not is_loopback(host_name(own)):
+        named.append(own)
     return host_name(origin) in {host_name(each.strip()) for each in named} - {""}
 
 

@@ -28,8 +28,9 @@ class Strings:
         """The same language, in the words for that kind of model."""
         if config.purpose == "translate":
             return strings(self.language)
-        is_headless = config.design.output == "none"
-        return _reworded(self.language, "either", config.purpose, *["headless"] * is_headless)
+        if config.design.output == "none":
+            return _reworded(self.language, "either", config.purpose, "headless")
+        return _reworded(self.language, "either", config.purpose)
 
     @lru_cache(maxsize=64)  # noqa: B019 - a cache of screens tells Strings apart by identity
     def glossing(self, glosses: str, romanize: bool) -> "Strings":

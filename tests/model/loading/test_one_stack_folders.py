@@ -154,7 +154,7 @@ def test_an_old_gpt2_file_with_its_stored_masks(tiny_gpt, tmp_path):
 def test_a_table_of_segments_may_be_zero(tiny_bert, tmp_path):
     copied(tiny_bert, tmp_path)
     edit_weights(
-        tmp_path, lambda stored: {key: stored[key] * ("type" not in key) for key in stored}
+        tmp_path, lambda stored: {key: x * 0 if "type" in key else x for key, x in stored.items()}
     )
     assert_runs_as_in_transformers(tmp_path)
 

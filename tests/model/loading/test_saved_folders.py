@@ -115,7 +115,9 @@ def test_an_embedding_that_was_trained_apart(tmp_path, family, side):
 )
 def test_a_part_that_was_pruned_to_zero(tmp_path, family, part):
     write_folder(tmp_path, family)
-    edit_weights(tmp_path, lambda stored: {key: stored[key] * (part not in key) for key in stored})
+    edit_weights(
+        tmp_path, lambda stored: {key: x * 0 if part in key else x for key, x in stored.items()}
+    )
     assert_runs_as_in_transformers(tmp_path)
 
 

@@ -57,9 +57,7 @@ def test_a_new_name_takes_its_own_particles(name, expected):
         def random(self):
             return 0.5
 
-    augmenter = Augmenter(
-        Augmentation(rename=1, stand_ins=[("존", "John")], names=[name]), [], "en"
-    )
+    augmenter = Augmenter(Augmentation(rename=1, stand_ins=[("존", "John")], names=[name]), [])
     renamed = augmenter.vary(("존은 존경하는 존을 봤다", "John saw John, not Johnson"), Steady())
     assert renamed == (expected, f"{name[1]} saw {name[1]}, not Johnson")
 
@@ -69,9 +67,7 @@ def test_an_invented_word_stands_on_both_sides():
         (f"{verb} it, house", f"{verb} das Haus") for verb in "sell buy paint rent build".split()
     ]
     pairs += [(f"{verb} it", f"{verb} es") for verb in "sell buy paint rent build".split()]
-    source, target = Augmenter(Augmentation(carry_over=1), pairs, "de").vary(
-        pairs[0], random.Random(1)
-    )
+    source, target = Augmenter(Augmentation(carry_over=1), pairs).vary(pairs[0], random.Random(1))
     invented = re.fullmatch(r"sell it, (\w+)", source)[1]
     assert invented != "house"
     assert target == f"sell das {invented.capitalize()}"

@@ -36,7 +36,7 @@ def epoch(folder, files, **data):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
-    corpus = Corpus(into_korean(**data), folder / "own", folder / "own")
+    corpus = Corpus(into_korean(**data), folder / "own", folder / "own", into_korean=True)
     return sorted(corpus.epoch(random.Random(0)))
 
 
@@ -120,7 +120,7 @@ def test_a_speech_level_needs_a_korean_target(tmp_path):
 
 
 def renamed(pair, count, **settings):
-    augmenter = Augmenter(Augmentation(rename=1, stand_ins=[("Tom", "톰")], **settings), [], "ko")
+    augmenter = Augmenter(Augmentation(rename=1, stand_ins=[("Tom", "톰")], **settings), [], True)
     rng = random.Random(0)
     return [augmenter.vary(pair, rng) for _ in range(count)]
 
@@ -186,3 +186,19 @@ def test_a_run_does_not_resume_with_the_speech_level_flipped(tmp_path, before, a
     assert train(before) == train(before)
     with pytest.raises(InputError, match="another recipe"):
         train(after)
+
+
+def test_a_run_that_release_0_2_stopped_goes_on_with_its_own_pairs(tmp_path, monkeypatch):
+    """That release put the grammar's Korean in the source, and its state does not say so."""
+    (tmp_path / "train.tsv").write_text("It rains.\t비가 온다.\n", encoding="utf-8")
+    (tmp_path / "grammar.toml").write_text(GRAMMAR.format("눈이 온다. | it snows."), "utf-8")
+    (recipe := tmp_path / "recipe.toml").write_text(f"{RECIPE}data.grammar_pairs = 1", "utf-8")
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "Corpus", lambda *given: Corpus(*given[:3]))
+        folder = loop.train(recipe, tmp_path, tmp_path / "run")
+    state = torch.load(folder / "training-state.pt")
+    del state["into_korean"]
+    state["progress"] |= {"step": 1}
+    torch.save(state, folder / "training-state.pt")
+    loop.train(recipe, tmp_path, folder)
+    assert torch.load(folder / "training-state.pt")["progress"]["step"] == 2

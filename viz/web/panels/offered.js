@@ -11,8 +11,10 @@ export function offered(panels, can) {
         return !panel.changes || can(panel.changes) ? panel : [];
       case "Entry":
         return can({ [panel.name]: `${panel.value}.` }) ? panel : [];
-      case "Slider":
-        return can({ [panel.name]: panel.values[+(panel.values[0] === panel.value)] }) ? panel : [];
+      case "Slider": {
+        const other = panel.values.find((/** @type {number} */ each) => each !== panel.value);
+        return can({ [panel.name]: other }) ? panel : [];
+      }
       case "Menu": {
         const options = panel.options.filter(works);
         if (options.length > 1) return { ...panel, options };

@@ -168,8 +168,9 @@ function addResults(
   const sums = range(0, heads - 1).map((each) => {
     const [weights, values] = [vectorOf(record.weights, each, query), rowsOf(record.values, each)];
     const isOn = !trace.off.includes(`${kind}.${layer + 1}.${each + 1}`);
-    return range(0, d_k - 1).map(
-      (at) => +isOn * values.reduce((sum, value, key) => sum + weights[key] * value[at], 0),
+    if (!isOn) return range(0, d_k - 1).fill(0);
+    return range(0, d_k - 1).map((at) =>
+      values.reduce((sum, value, key) => sum + weights[key] * value[at], 0),
     );
   });
   const [y, colour] = [[0, 0.08], palette.roles.value];

@@ -31,7 +31,7 @@ export function diagram({ trace, say, palette }, blocks, chosen) {
   function draw(wires, color) {
     const points = wires.flatMap((wire) => [...wire, [null, null]]);
     const size = wires.flatMap((wire) => [
-      ...wire.map((_, at) => 9 * +(at === wire.length - 1)),
+      ...wire.map((_, at) => (at === wire.length - 1 ? 9 : 0)),
       0,
     ]);
     const [x, y] = [0, 1].map((axis) => points.map((point) => point[axis]));

@@ -98,7 +98,6 @@ export function waves(input) {
   const [shown, rows] = [every.filter((each) => view.dimensions.includes(each)), side.firstRows()];
   const pairs = [...new Set(shown.map((dimension) => dimension >> 1))];
   const board = new Board(palette, {
-    hovermode: "x unified",
     showlegend: true,
     legend: titled(say("positions.dimension")),
   });
@@ -116,11 +115,10 @@ export function waves(input) {
       line: {
         color: palette.lines[pairs.indexOf(i)],
         dash: isCosine ? "dot" : "solid",
-        shape: "spline",
         width: 3,
       },
       marker: { size: 7, symbol: isCosine ? "circle-open" : "circle" },
-      hovertemplate: "%{y:.3f}",
+      hovertemplate: "%{x}: <b>%{y:.3f}</b>",
     });
   }
   block.outline(palette.mark, { columns: side.used });
