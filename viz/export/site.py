@@ -121,11 +121,12 @@ class Site:
         view = lecture.view_of(number, View())
         if not lecture.steps[number - 1].view:
             return self._step_without_picture(lecture, view, say)
-        for model in (view.model, view.beside or view.model):
-            if not self.runner.may_open(model):
-                raise InputError("model_not_offered", model=model[:80])
+        for name in (view.model, view.beside or view.model):
+            if not self.runner.may_open(name):
+                raise InputError("model_not_offered", model=name[:80])
         scene = replace(scene_for(view, self.runner, say), standalone=True)
-        trace, model, is_live = None, None, bool(self.models)
+        model: str | None = None
+        trace, is_live = None, bool(self.models)
         if isinstance(scene, Scene):
             trace, model = scene.trace, scene.request.model
             is_live = model in self.models and all(getattr(view, x) is None for x in _NEEDS_PYTHON)

@@ -45,7 +45,8 @@ def show(trace: Trace, **parameters: Any) -> Page:
             f"{count:,} weights are too many for one output, and the limit is {_MOST_WEIGHTS:,}; "
             "use a shorter text or fewer layers, or draw one head with headscope.figure"
         )
-    content = content_of(scene) | {"tabs": []}
+    content = content_of(scene)
+    content["tabs"] = []
     if "drawing" in content:
         content["drawing"]["hint"] = ""  # an output is static
     if picture.page == "heads":  # its menus ask a question that only Python could answer

@@ -21,7 +21,8 @@ def every_head(scene: Scene) -> Packed:
     # Alignment takes more runs of the model, so it waits until it decides what is shown.
     is_asked_for = view.kind == "cross" and (view.layer is None or view.head == "best")
     kinds = [x for x in trace.kinds if x != "cross" or is_asked_for or scene.standalone]
-    packed = labelled(scene) | {"best": scene.opening_heads(kinds), "large": {}}
+    packed = labelled(scene)
+    packed["best"], packed["large"] = scene.opening_heads(kinds), {}
     if view.measure == "weights" and not view.plain:
         packed["roles"] = roles(scene)
     packed["first_share"] = first_share(trace)

@@ -103,7 +103,7 @@ def writing(scene: Scene) -> Packed:
 def whole(scene: Scene, languages: Iterable[str]) -> Packed:
     """For an exported page, which draws any of the browser's pictures from it."""
     trace = scene.trace
-    packed = _predicting(scene, labelled(scene)) | _inputs(trace) | _flow(trace)
+    packed: Packed = _predicting(scene, labelled(scene)) | _inputs(trace) | _flow(trace)
     packed["best"] = scene.opening_heads(trace.kinds)
     for kind in trace.kinds:
         names = (*_VECTORS, "lengths")
@@ -166,7 +166,7 @@ def _second_part(trace: Trace) -> int:
     return markers[0] if markers else 0
 
 
-def _inputs(trace: Trace) -> dict[str, object]:
+def _inputs(trace: Trace) -> Packed:
     stacks = {kind: trace.stack(kind) for kind in trace.kinds if kind != "cross"}
     inputs = {
         side: {
@@ -179,7 +179,7 @@ def _inputs(trace: Trace) -> dict[str, object]:
     return {"inputs": inputs, "table": _floats(trace.position_table[:rows] if is_learned else None)}
 
 
-def _flow(trace: Trace) -> dict[str, object]:
+def _flow(trace: Trace) -> Packed:
     def corners(record: object, *names: str) -> dict[str, object] | None:
         arrays = ((name, getattr(record, name)) for name in names if record)
         return {name: None if x is None else _floats(x[_CORNER]) for name, x in arrays} or None
