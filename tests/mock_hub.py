@@ -16,6 +16,8 @@ class Handler(BaseHTTPRequestHandler):
         self.answer()
 
     def do_GET(self):
+        if self.path.endswith("safetensors"):
+            self.server.sends_weights.wait()
         body = self.answer()
         is_cut = "/interrupted/" in self.path and self.path.endswith("safetensors")
         self.wfile.write(b"" if is_cut else body)
@@ -57,6 +59,8 @@ def mock_hub():
         server.requests, server.commit = [], "a" * 40
         server.folders = {}  # by a model's name, to serve in place of en-de
         server.explains = True  # a mirror may send a status alone
+        server.sends_weights = threading.Event()  # clear it to hold a download
+        server.sends_weights.set()
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield server

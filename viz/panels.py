@@ -79,6 +79,7 @@ class Button(Panel):
     hint: str = ""  # its name, where the label is only a sign
     about: str = ""  # fainter words after the label
     once: bool = False  # a double click counts as one
+    closes: bool = False  # the popover that it is in
     turns: int = 0  # 1 or -1: the clicker's key that presses it, in a step that reveals
 
 

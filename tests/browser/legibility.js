@@ -57,7 +57,7 @@ async () => {
 
     for (const [at, { node, text, size, corners, middle }] of words.entries()) {
       if (!corners.every((corner) => isIn(corner, frame))) faults.push(`clipped: ${text}`);
-      if (plot.layout && size < 9) faults.push(`too small: ${text}`);
+      if (size < 9) faults.push(`too small: ${text}`);
       for (const other of words.slice(at + 1))
         if (overlap(corners, other.corners)) faults.push(`overlap: ${text} | ${other.text}`);
       const isInside = node.closest(".plot, .overplot, .legend");

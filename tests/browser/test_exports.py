@@ -97,3 +97,24 @@ def test_a_chart_is_saved_with_its_labels_and_its_source(page, visit, name):
     assert "ko-en · Encoder-decoder attention · Layer 2, head 3" in words
     assert "피자" in words
     assert struct.unpack(">II", download(page, "Save as PNG")[16:24]) == (2400, 1350)
+
+
+@pytest.mark.kept_page
+@pytest.mark.parametrize(
+    ("fields", "button"),
+    [
+        ({"page": "inside", "part": "heads"}, "one web page"),
+        ({"page": "decoding", "decoding": "beams"}, "runs the model"),
+    ],
+)
+def test_an_export_opens_on_the_picture_that_was_on_screen(
+    page, visit, new_page, tmp_path, fields, button
+):
+    visit(text="비가 온다", **fields)
+    caption = page.locator(".hs-caption").inner_text()
+    choose(page, "Export")
+    (tmp_path / "a.html").write_bytes(download(page, button))
+    page.keyboard.press("Escape")
+    exported = new_page()
+    exported.goto((tmp_path / "a.html").as_uri())
+    expect(exported.locator(".hs-caption")).to_have_text(caption)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from headscope.viz.pages.pictures import PICTURES
 from headscope.viz.view import View
@@ -68,3 +69,17 @@ def test_the_explorer_names_whichever_row_is_in_focus(page, visit):
         assert page.evaluate(FAULTS) == []
         names.add(page.locator(".hs-row-name").text_content())
     assert {""} < names <= {"", "나는", "오늘", "학교에", "갔다", "."}
+
+
+@pytest.mark.kept_page
+def test_a_chart_draws_all_of_its_numbers_whatever_it_showed_before(page, visit, type_sentence):
+    visit(lecture="transformer", step=4)
+    for text in ("He reads a big book.", "She wrote a long letter.", "He reads a big book."):
+        type_sentence(text, "Type another sentence")
+        expect(page.locator(".hs-result")).to_contain_text(text)
+        settle(page)
+        traces = page.locator(".hs-plot").evaluate("plot => plot.data.filter(x => x.mode)")
+        given = [each for trace in traces for each in trace.get("text", []) if each.strip()]
+        written = page.locator(".hs-plot .textpoint").all_text_contents()
+        assert len(given) > 8
+        assert [each for each in written if each.strip()] == given

@@ -64,6 +64,11 @@ def test_a_download_needs_consent_and_a_failure_keeps_the_model(page, headscope,
             re.compile(r"4 \+ 4 layers.* takes 1\d MB")
         )
         assert not any("GET" in each and "safetensors" in each for each in hub.requests)
+        hub.sends_weights.clear()
         choose(page, "Download")
+        try:
+            expect(page.get_by_role("dialog")).to_have_count(0)  # it would cover the progress
+        finally:
+            hub.sends_weights.set()
         expect(page.locator(".hs-about")).to_contain_text("tests/whole")
         expect(page.locator(".hs-translation")).to_contain_text("Apfel")

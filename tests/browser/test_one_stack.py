@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from headscope.model.loading import load
 from headscope.model.sampling import Sampling
 from tests.browser.charts import choose, drawn, explored, go_to, open_page, settle
-from tests.browser.test_legibility import FAULTS
-from tests.tiny import TEXT
+from tests.browser.test_legibility import FAULTS, SIZES, faults_at_each
+from tests.tiny import TEXT, write_llama
 
 
 @pytest.fixture
@@ -75,3 +76,13 @@ def test_a_word_is_hidden_and_its_candidates_are_drawn(page, pick, tiny_bert):
     [blank] = tiny_bert.run("He ate", "the [MASK]").predictions
     shares = [share for _, share in blank.candidates]
     np.testing.assert_allclose(drawn(page, "blank", "x"), shares, atol=1e-5)
+
+
+@pytest.mark.kept_page
+def test_the_head_numbers_of_a_deep_model_can_be_read(page, pick, tmp_path):
+    shape = {"num_hidden_layers": 30, "num_attention_heads": 9, "num_key_value_heads": 3}
+    deep = load(write_llama(tmp_path, hidden_size=36, **shape))
+    pick(deep)
+    go_to(page, model=deep.name, text=TEXT, layer=2, head=8)
+    assert faults_at_each(page, SIZES) == []
+    expect(page.locator(".hs-head-number", has_text="8")).to_be_visible()

@@ -142,10 +142,14 @@ def test_different_pictures_are_saved_under_different_names(show):
     [
         {"page": "overview", "block": 3},
         {"page": "positions", "picture": "formula", "length": 9},
+        {"page": "decoding", "decoding": "beams"},
+        {"page": "inside", "part": "heads"},
     ],
 )
-def test_an_export_begins_with_a_picture_that_the_tour_lacks(show, fields):
-    assert sentence_lecture(show(**fields).scene).steps[0].view == View(**fields)
+def test_an_export_begins_with_the_picture_on_screen_and_has_it_once(show, fields):
+    first, *others = sentence_lecture(show(**fields).scene).steps
+    assert first.view == View(**fields)
+    assert first.title not in [step.title for step in others]
 
 
 def test_the_stepper_goes_on_from_its_own_step_and_not_from_an_encoder_token(show):

@@ -117,3 +117,22 @@ def test_another_model_opens_at_the_head_that_usually_aligns_best(en_de):
     assert place({"kind": "encoder"}, typed) == (1, 2)
     assert place({"kind": "encoder", "layer": 1, "head": 2}, {"model": "en-de"}) == (None, None)
     assert place({}, typed | {"kind": "cross"}) == (1, 2)  # as an example does
+
+
+def test_a_link_to_the_learning_page_gets_its_top_bar_before_any_training(monkeypatch):
+    def screen(**ask):
+        packed = reply_to(Message(view=view, asks=[(0, ask)]), "en", lambda *_: None)
+        return json.loads(packed[4 : 4 + int.from_bytes(packed[:4], "little")])["screen"]
+
+    view = View(page="learning", frame=7)
+    monkeypatch.setattr("headscope.model.toy.training.STEPS", 20)
+    monkeypatch.setattr("headscope.viz.pages.toys._toys", trained := {})
+    first = screen(command="visit", address="?page=learning&frame=7")
+    assert "learning" in first["offers"]["pages"]
+    assert (trained, first["body"]["content"]) == ({}, None)
+    for later in (
+        screen(**first["asks"]),
+        screen(command="visit", address="?page=learning&frame=7"),
+    ):
+        assert later["body"]["content"]
+        assert later["asks"] is None

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from headscope.model.errors import InputError
 from headscope.model.folder_names import own_names
 from headscope.viz.export.model import packed_model
-from headscope.viz.export.site import Site, carried_models
+from headscope.viz.export.site import Site, carried_models, is_drawn_live
 from headscope.viz.lecture import Lecture, Step
 from headscope.viz.lessons import translated
-from headscope.viz.pages.pictures import picture_for, pictures_of
+from headscope.viz.pages.pictures import Picture, picture_for, pictures_of
 from headscope.viz.pages.runner import Runner
-from headscope.viz.pages.scene import Scene
+from headscope.viz.pages.scene import Scene, scene_of
 from headscope.viz.text import Strings
 from headscope.viz.view import View
 from headscope.viz.web import bundle
@@ -20,7 +20,7 @@ _SENTENCE_TOUR = ("attention", "positions", "inside", "decoding")
 
 
 def sentence_lecture(scene: Scene) -> Lecture:
-    """The explorer and the sentence's other pictures, after the one on screen if it is not such."""
+    """The picture on screen, then the explorer and the sentence's other pictures."""
     view, trace, say = scene.view, scene.trace, scene.say
     tour = [
         each
@@ -28,14 +28,17 @@ def sentence_lecture(scene: Scene) -> Lecture:
         for each in pictures_of(trace, page)
         if each.has_sentence or each.name == "whiteboard"
     ]
-    steps = []
-    for picture in tour if (shown := picture_for(view, trace)) in tour else [shown, *tour]:
-        title = say(f"page.{picture.page}")
-        title += f": {picture.title(say)}" if picture.name else ""
-        steps.append(
-            Step(title=title, view=view if picture is shown else view.after(picture.opens))
-        )
+    shown = picture_for(view, trace)
+    steps = [_step(shown, view, say)]
+    steps += [_step(each, view.after(each.opens), say) for each in tour if each is not shown]
     return Lecture(title=view.text[:100], step=tuple(steps))
+
+
+def _step(picture: Picture, view: View, say: Strings) -> Step:
+    title = say(f"page.{picture.page}")
+    if picture.name:
+        title += f": {picture.title(say)}"
+    return Step(title=title, view=view)
 
 
 def one_picture_lecture(view: View, say: Strings) -> Lecture:
@@ -59,6 +62,11 @@ def live_page(
     used = [shown.model, shown.beside] if isinstance(shown, View) else shown.models
     names = own_names([*runner.offered, *used])
     shown, named = shown.renamed(names), [names.get(name, name) for name in named]
+    if isinstance(shown, View):
+        scene = scene_of(shown, runner, say)
+        if not is_drawn_live(scene):  # so the page opens on a recording of it
+            step = _step(picture_for(scene.view, scene.trace), scene.view, scene.say)
+            shown = Lecture(title=shown.text[:100], step=(step,))
     lecture, opening = (Lecture(), shown) if isinstance(shown, View) else (shown, None)
     if not (lecture.steps or opening):
         raise InputError("no_steps")

@@ -54,6 +54,16 @@ def carried_models(views: Sequence[View], named: Sequence[str], runner: Runner) 
     raise refusal(*next(iter(causes.items())))
 
 
+def is_drawn_live(scene: Scene) -> bool:
+    """Whether a page that carries the model can draw this picture by itself."""
+    picture = described(picture_for(scene.view, scene.trace))
+    return not _needs_python(scene.view) and picture in _pictures(scene.trace, is_live=True)
+
+
+def _needs_python(view: View) -> bool:
+    return any(getattr(view, name) is not None for name in _NEEDS_PYTHON)
+
+
 def weight_bytes(models: Sequence[str], runner: Runner) -> int:
     """In float16, as our checkpoints are."""
     return sum(memory_needed(runner.loaded(name).model.config) // 2 for name in models)
@@ -102,7 +112,7 @@ class Site:
         return {"site": _zipped(site), **self._blocks}
 
     def _opening(self, view: View) -> dict[str, Any]:
-        view = view.changed(dict.fromkeys(_NEEDS_PYTHON) | {"language": None})[0]
+        view = view.changed({"language": None})[0]
         scene = scene_of(view, self.runner, self.say)
         self._fixed[scene.request] = view, scene
         return view.model_dump()
@@ -129,7 +139,7 @@ class Site:
         trace, is_live = None, bool(self.models)
         if isinstance(scene, Scene):
             trace, model = scene.trace, scene.request.model
-            is_live = model in self.models and all(getattr(view, x) is None for x in _NEEDS_PYTHON)
+            is_live = model in self.models and not _needs_python(view)
             if not is_live:
                 self._fixed.setdefault(scene.request, (scene.view, scene))
         block = f"step{number}{say.language}"

@@ -8,6 +8,7 @@ from headscope.model.toy.language import ENGLISH, LENGTHS, LONG, SHORT, Pair, un
 from headscope.model.trace import Floats
 from headscope.viz.pages.scene import BareScene
 from headscope.viz.text import Strings
+from headscope.viz.view import View
 
 if TYPE_CHECKING:
     from headscope.model.toy.runs import ToyTraining
@@ -19,11 +20,15 @@ def toy(scene: BareScene) -> dict[str, object]:
     return {"toy": _padding() if scene.view.learning == "padding" else _training(scene)}
 
 
+def runs_shown(view: View) -> list[str]:
+    if view.page != "learning" or view.learning == "padding":
+        return []
+    return ["plain", view.learning] if view.learning in SECOND_RUNS else ["plain"]
+
+
 def _training(scene: BareScene) -> dict[str, object]:
     say, name = scene.say, scene.view.learning
-    runs = scene.runner.trained(
-        ["plain", name] if name in SECOND_RUNS else ["plain"], scene.progress
-    )
+    runs = scene.runner.trained(runs_shown(scene.view), scene.progress)
     pair = LONG if name == "recurrent" else SHORT
     return {
         "sentence": " ".join(pair.source).replace(" -", ""),

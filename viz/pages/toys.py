@@ -22,6 +22,10 @@ def train(
     return [_toys[name] for name in names]
 
 
+def are_trained(names: Sequence[str]) -> bool:
+    return all(_share_done(name) >= 1 for name in names)
+
+
 def _share_done(name: str) -> float:
     return _toys[name].share_done if name in _toys else 0
 

@@ -35,9 +35,10 @@ def pick(reply: Reply, ask: Ask) -> None:
                 facts = {"name": name, "shape": say.shape(offer.config), "size": offer.size / 1e6}
                 agree = again | {"name": name, "agreed": True}
                 question = Text("label", say("picker.confirm", **facts))
-                answer = Button(say("picker.download"), agree, once=True)
+                # The dialog would cover the progress bar. A failure opens it again.
+                answer = Button(say("picker.download"), agree, once=True, closes=True)
                 return reply.emit(dialog=_list(reply, again, question, answer))
-            hub.download(offer, lambda share: reply.progress(say("picker.download"), share))
+            hub.download(offer, partial(reply.progress, say("picker.downloading", name=name)))
         if name != AUTO:
             name = RUNNER.offer(name)
     except InputError as error:
@@ -58,7 +59,7 @@ def fetch(reply: Reply, _: Ask) -> None:
     from headscope.model.loading import hub
 
     for name in filter(RUNNER.may_choose, missing_models(reply.lecture.views)):
-        label = f"{reply.say('picker.download')}: {name}"
+        label = reply.say("picker.downloading", name=name)
         hub.download(hub.look_up(name), partial(reply.progress, label))
     step = reply.state.view.step
     navigation.change(reply, {"step": step} if step else {})

@@ -14,7 +14,7 @@ from headscope.model.bundled import bundled_models
 from headscope.model.errors import InputError
 from headscope.viz.lecture import Lecture
 from headscope.viz.lessons import LISTED, lesson
-from headscope.viz.pages import downloads
+from headscope.viz.pages import downloads, learning, toys
 from headscope.viz.pages.content import content_of, scene_for
 from headscope.viz.pages.lecture import in_place_of_a_picture, list_panels, presented
 from headscope.viz.pages.offers import offers
@@ -89,7 +89,7 @@ def _screen(reply: Reply, class_address: str) -> dict[str, object]:
     """`Screen` in web/page/page.js."""
     state, say = reply.state, reply.say
     panels: list[Panel] = []  # in place of a picture
-    content = None
+    content, asks = None, None
     lecture = Lecture()
     with _explained(reply) as failures:
         if state.view.step or state.view.page == "lecture":
@@ -107,6 +107,8 @@ def _screen(reply: Reply, class_address: str) -> dict[str, object]:
         elif step and step.view and downloads.offer([step.view], RUNNER, say):
             # Another model would belie the step's words.
             panels = downloads.offer(views, RUNNER, say)
+        elif _waits_for_training(reply):
+            asks = {"command": "complete"}
         else:
             content = _content(reply)
     for failure in failures:
@@ -119,6 +121,7 @@ def _screen(reply: Reply, class_address: str) -> dict[str, object]:
         "setting": None if say.language in state.tables else setting(say.language),
         "view": state.view.model_dump(),
         "models": bundled_models(),
+        "asks": asks,
         "body": {"reworded": say.reworded, "content": content, "panels": panels},
     }
     if not state.view.step or state.view.step > len(lecture.steps):
@@ -139,6 +142,12 @@ def _titles(say: Strings) -> dict[str, str]:
     titles: dict[str, str] = {"class": served} if SERVED.source else {}
     titles.update((x, lesson(say.language, x).title) for x in LISTED if x != SERVED.source)
     return titles
+
+
+def _waits_for_training(reply: Reply) -> bool:
+    """A link or a step first gets all that is around its picture, since training takes a while."""
+    is_opening = reply.dropped is not None and not reply.complete
+    return is_opening and not toys.are_trained(learning.runs_shown(reply.state.view))
 
 
 def _content(reply: Reply) -> bytes:

@@ -214,7 +214,7 @@ export function createExplorer(context) {
   function onKey(event) {
     const target = event.target instanceof Element ? event.target : root;
     if (target.closest(USES_ARROWS) || event.altKey || event.ctrlKey || event.metaKey) return;
-    const inPicture = target === root || target === document.body || target.matches("[data-head]");
+    const inPicture = target === root || target.matches("body, [data-head], [data-focus-group]");
     if (event.key === "Enter" && inPicture) {
       event.preventDefault();
       return open(rowInFocus(), largestAt(state.matrix[rowInFocus()]));

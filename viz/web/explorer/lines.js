@@ -13,6 +13,8 @@ import { inkOn, shadeOf, widest } from "#web/base/theme.js";
 const LONGEST_LABEL = 10;
 const LONGEST_NOTE = 16;
 const HEADINGS = 2.8; // their height, in font sizes
+const [SHORTEST_LINES, USUAL_LINES] = [2, 4.5]; // in font sizes
+const SMALLEST_PERCENT = 9; // pixels
 
 /** @param {State["theme"]} theme @param {HTMLElement} area */
 export function rowsThatFit(theme, area) {
@@ -33,6 +35,7 @@ export function drawLines(state, area, shown) {
     ...queryLabels(shown, layout),
     ...keysAndLines(state, shown, layout),
     ...shown.byHead.map((_, index) => headColumn(state, shown, layout, index)),
+    ...headNumbers(state, layout),
     ...chosenFrame(state, shown, layout),
   ];
 }
@@ -65,7 +68,12 @@ function layOut({ data, grid, selection, theme }, area, { queries, keys }) {
   const queriesEnd = widest(theme, [data.text.focus_query, ...queryTexts], font) + 2;
   const keysWidth =
     Math.max(font * 2, widest(theme, keyTexts, font), widest(theme, notes, font * 0.78)) + 6;
-  const forCells = area.clientWidth - queriesEnd - keysWidth - theme.size * 4.5;
+  // The lines give up some of their length before the heads' columns get narrower than a number.
+  const spare = area.clientWidth - queriesEnd - keysWidth;
+  const forCells = Math.max(
+    spare - theme.size * USUAL_LINES,
+    Math.min(spare - theme.size * SHORTEST_LINES, theme.size * 1.1 * grid.heads),
+  );
   const cell = Math.max(4, Math.min(theme.size * 1.7, forCells / grid.heads));
   const cellsStart = area.clientWidth - cell * grid.heads - 2;
   const across = { cell, cellsStart, queriesEnd, keysStart: cellsStart - keysWidth };
@@ -126,17 +134,33 @@ function headColumn({ grid, theme }, { query, keys, byHead }, layout, index) {
       return [svg("path", { class: "hs-slash", d })];
     }
     const shade = shadeOf(theme, weight);
-    const percent = cell >= 16 && weight >= 0.05 ? (weight * 100).toFixed(0) : "";
+    const percent = font >= SMALLEST_PERCENT && weight >= 0.05 ? (weight * 100).toFixed(0) : "";
     const box = { x, y, width: cell - 1, height: step - 1, fill: `rgb(${shade})` };
     const ink = { ...centred, fill: inkOn(shade) };
     const label = write(x + cell / 2 - 0.5, keyY[place], font, percent, ink);
     return [svg("rect", { ...box, "data-weight": weight }), label];
   });
-  const name = grid.heads > 1 ? `${index + 1}` : "";
-  const number = write(x + cell / 2, layout.headingY, font, name, centred);
   const [y, bottom] = [layout.headingY - font, keyY[keys.length - 1] + step / 2];
   const target = svg("rect", { x, y, width: cell, height: bottom - y, fill: "transparent" });
-  return svg("g", { "data-head": index + 1 }, target, number, ...cells);
+  return svg("g", { "data-head": index + 1 }, target, ...cells);
+}
+
+/** The chosen head's, and as many others as fit in a size that can be read.
+ * @param {State} state @param {Layout} layout */
+function headNumbers({ grid, selection, theme }, { font, cell, cellsStart, headingY }) {
+  if (grid.heads === 1) return [];
+  const size = Math.max(theme.smallest, Math.min(font * 0.85, cell * 0.56));
+  const width = widest(theme, [`${grid.heads}`], size);
+  const every = Math.ceil((width + 1) / cell);
+  const chosen = selection.head === "mean" ? 1 : selection.head;
+  const lastX = cellsStart + cell * grid.heads + 2 - width / 2;
+  const style = { "text-anchor": "middle", class: "hs-inert hs-head-number" };
+  return Array.from({ length: grid.heads }, (_, index) => index + 1)
+    .filter((head) => (head - chosen) % every === 0)
+    .map((head) => {
+      const x = Math.min(cellsStart + cell * (head - 0.5), lastX);
+      return write(x, headingY, size, `${head}`, style);
+    });
 }
 
 /** @param {State} state @param {Shown} shown @param {Layout} layout */

@@ -31,6 +31,12 @@ export function createOptions(onPick, can, shows) {
   help.addEventListener("focusout", ({ relatedTarget }) => {
     help.open &&= help.contains(/** @type {Node?} */ (relatedTarget));
   });
+  help.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !help.open) return;
+    event.stopPropagation(); // or it would also let go of the row that is held
+    helpTitle.focus();
+    help.open = false;
+  });
 
   return {
     element: html(

@@ -26,6 +26,7 @@ import { text } from "#web/pictures/controls.js";
  * @property {string[]} notes About the link, or about what was last asked for.
  * @property {import("./top_bar.js").Offers} [offers] Unless a step is presented.
  * @property {import("./step.js").Step} [step]
+ * @property {import("#web/panels/renderer.js").Changes?} [asks] For the rest, once this is drawn.
  * @property {import("#web/panels/presenter.js").Invitation?} [invitation] Where a class is served.
  */
 

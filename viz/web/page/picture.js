@@ -8,6 +8,7 @@ import { after, differences, only } from "#web/base/view.js";
 import { drawingOf, laidOut, openHead } from "#web/page/layout.js";
 import { PAGING } from "#web/panels/reveal.js";
 
+const USES_PAGE_KEYS = "input, textarea, select, [popover]";
 const PLACE = ["kind", "query", "key"]; // each can reset the next, so they are reported together
 const ITS_OWN = [
   ...PLACE,
@@ -92,7 +93,7 @@ export function createPicture(context) {
 
   /** Outside a presentation too, a clicker presses ◀ and ▶. @param {KeyboardEvent} event */
   function onKey(event) {
-    const isTaken = /** @type {Element} */ (event.target).closest?.("input, textarea, select");
+    const isTaken = /** @type {Element} */ (event.target).closest?.(USES_PAGE_KEYS);
     if (isTaken || event.altKey || event.ctrlKey || event.metaKey) return;
     const button = element.querySelector(`[data-turns="${PAGING[event.key]}"]`);
     if (!(button instanceof HTMLElement)) return;

@@ -55,8 +55,9 @@ export function createPopover(context, panel) {
 
   if (panel.style === "dialog") {
     context.fillDialog = (panels) => {
-      fill(panels);
+      // It closes before it is emptied, so that the browser gives the focus back to its opener.
       if (popover.isConnected) popover.togglePopover(panels.length > 0);
+      fill(panels);
     };
   }
   opener.addEventListener("click", (event) => {

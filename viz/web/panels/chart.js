@@ -127,5 +127,12 @@ function themed(figure, theme, width, height, pause) {
   const numbers = data
     .filter((/** @type {any} */ trace) => trace.type === "heatmap" && trace.text)
     .flatMap((/** @type {any} */ trace) => numbersOn(trace, layout, theme));
-  return { data: [...data, ...numbers], layout };
+  return { data: [...data, ...numbers].map(withNoEmptyText), layout };
+}
+
+/** Plotly removes the element of a point whose text is empty, and makes none when a later figure
+ * gives that point a text. @param {any} trace */
+function withNoEmptyText(trace) {
+  if (!trace.mode?.includes("text") || !Array.isArray(trace.text)) return trace;
+  return { ...trace, text: trace.text.map((/** @type {string} */ text) => text || " ") };
 }

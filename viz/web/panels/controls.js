@@ -10,7 +10,7 @@ export function createButton(context) {
   const element = html("button", { class: "hs-button" });
   return {
     element,
-    draw({ label, changes, pressed, hint, about, once, turns }) {
+    draw({ label, changes, pressed, hint, about, once, closes, turns }) {
       Object.assign(element, { textContent: label, title: hint, ariaLabel: hint || null });
       if (about) element.append(html("small", {}, ` · ${about}`));
       element.toggleAttribute("data-once", once);
@@ -19,7 +19,10 @@ export function createButton(context) {
       element.ariaPressed = pressed === null ? null : `${pressed}`;
       // Not `disabled`, which would drop the keyboard's place on reaching a last step.
       element.ariaDisabled = `${!changes}`;
-      element.onclick = () => changes && context.onAsk(changes);
+      element.onclick = () => {
+        if (closes) /** @type {HTMLElement?} */ (element.closest("[popover]"))?.hidePopover();
+        if (changes) context.onAsk(changes);
+      };
     },
   };
 }

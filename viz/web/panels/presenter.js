@@ -2,17 +2,23 @@
 
 /** @import {Context, Part} from "./renderer.js" */
 import { html } from "#web/base/dom.js";
+import { fitWords } from "#web/panels/fitting.js";
+import { focusPage } from "#web/panels/focus.js";
 import { createReveal, PAGING } from "#web/panels/reveal.js";
 
 /** @typedef {{address: string, code: string}} Invitation With its QR code, as an image's source. */
 
 const TYPING = "input[type=text], input[type=number], textarea";
+const SMALLEST = 11; // pixels
+const SCROLLS_UP_TO = 950; // pixels across, as in presenter.css
+const COMPOSING = 229; // the key code of a press that an input method has taken
 
 /** @param {Context} context @returns {Part} */
 export function createPresenter(context) {
   /** @type {[number, string][]} */ let route = [];
   let [step, hasStartButton, given] = [0, false, ""];
   let [reveals, turning] = [false, 0]; // which way, while another step is awaited
+  let wasComposing = false;
 
   const button = (/** @type {() => void} */ onclick) =>
     Object.assign(html("button", { class: "hs-button" }), { onclick });
@@ -20,9 +26,9 @@ export function createPresenter(context) {
     previous: button(() => turn(-1)),
     next: button(() => turn(1)),
     own_sentences: button(() => context.onAsk({ step, carried: false })),
-    invite: button(toggleInvitation),
+    invite: button(showInvitation),
     full_screen: button(toggleFullScreen),
-    keys: button(toggleKeys),
+    keys: button(showKeys),
     leave: button(leave),
   };
   const steps = html("select", { class: "hs-menu" });
@@ -31,7 +37,7 @@ export function createPresenter(context) {
   const form = html("form", {}, sentence);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    sentence.blur(); // which also commits a syllable that is still being composed
+    focusPage(stage); // which also commits a syllable that is still being composed
     given = sentence.value;
     if (given.trim()) context.onAsk({ text: sentence.value, target: "", carried: true });
   });
@@ -58,7 +64,13 @@ export function createPresenter(context) {
     context.onAsk({ command: "turn", by });
   }
 
-  const toggleAlone = () => stage.classList.toggle("hs-alone");
+  const fit = () => fitWords(stage, innerWidth > SCROLLS_UP_TO ? SMALLEST : Infinity);
+
+  function toggleAlone() {
+    stage.classList.toggle("hs-alone");
+    fit();
+    if (!document.activeElement?.checkVisibility()) focusPage(stage);
+  }
 
   function leave() {
     if (hasModel) context.onAsk({ step: null });
@@ -79,13 +91,12 @@ export function createPresenter(context) {
     setTimeout(() => addEventListener("keydown", resume, { once: true, capture: true }));
   }
 
-  function toggleKeys() {
-    if (keys.open) keys.close();
-    else keys.showModal();
+  function showKeys() {
+    keys.showModal();
   }
 
-  function toggleInvitation() {
-    if (invitation.open || !context.invitation) return invitation.close();
+  function showInvitation() {
+    if (!context.invitation) return;
     const { address, code } = context.invitation;
     invitation.ariaLabel = context.text.invite;
     invitation.replaceChildren(html("img", { src: code, alt: "" }), html("p", {}, address));
@@ -94,24 +105,25 @@ export function createPresenter(context) {
 
   /** @param {KeyboardEvent} event */
   function onKey(event) {
+    wasComposing = event.isComposing || event.keyCode === COMPOSING;
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const typingIn = /** @type {HTMLInputElement?} */ (document.activeElement?.closest(TYPING));
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = typingIn
-      ? { Escape: () => typingIn.blur() }
+      ? { Escape: () => focusPage(stage) }
       : {
-          "?": toggleKeys,
+          "?": showKeys,
           "/": () => sentence.focus(),
           KeyF: toggleFullScreen,
           KeyP: toggleAlone,
           KeyB: toggleAlone, // a clicker's button for a blank screen sends one of these two
           Period: toggleAlone,
-          KeyQ: toggleInvitation,
+          KeyQ: showInvitation,
           KeyA: () =>
             /** @type {HTMLElement?} */ (document.querySelector(".hs-hidden summary"))?.click(),
           Home: () => goTo(0),
           End: () => goTo(route.length - 1),
-          Escape: keys.open || invitation.open ? undefined : onEscape,
+          Escape: stage.querySelector(".hs-help[open]") ? undefined : onEscape,
         };
     hasStartButton ||= event.key === "F5";
     actions.F5 = () => document.fullscreenElement || toggleFullScreen();
@@ -122,18 +134,27 @@ export function createPresenter(context) {
     const action = by
       ? () => turn(by, event.shiftKey)
       : (actions[event.key] ?? actions[event.code]);
+    // No key reaches the step behind a dialog. The presenter's keys close it, so a clicker can too.
+    const dialog = [keys, invitation].find((each) => each.open);
+    if (action || dialog) event.stopPropagation();
     if (!action) return;
     event.preventDefault();
-    event.stopPropagation();
-    action();
+    if (dialog) dialog.close();
+    else action();
   }
 
-  // A box that has been filled in hands the arrows back to the clicker.
-  const onEnter = (/** @type {KeyboardEvent} */ { key, target }) =>
-    key === "Enter" && target instanceof HTMLInputElement && target.blur();
-  addEventListener("keyup", onEnter);
+  /** A box that has been filled in hands the arrows back to the clicker. An Enter that only ends a
+   * composition has submitted nothing. @param {KeyboardEvent} event */
+  function onEnter({ key, target }) {
+    if (key === "Enter" && !wasComposing && target instanceof HTMLInputElement) focusPage(stage);
+  }
+  const listening = new AbortController();
+  const { signal } = listening;
+  addEventListener("keyup", onEnter, { signal });
+  addEventListener("resize", fit, { signal });
+  addEventListener("toggle", fit, { signal, capture: true }); // an answer is shown or hidden
   // While capturing, so that no control that has the focus can keep these keys to itself.
-  addEventListener("keydown", onKey, true);
+  addEventListener("keydown", onKey, { signal, capture: true });
   if (!context.can && navigator.userActivation?.isActive) toggleFullScreen();
 
   return {
@@ -168,12 +189,12 @@ export function createPresenter(context) {
       const listed = cells.map((cell, at) => html(at % 2 ? "dd" : "dt", {}, cell));
       keys.ariaLabel = text.keys;
       keys.replaceChildren(html("dl", {}, ...listed));
+      fit();
     },
     destroy() {
       revealing.show(Infinity);
       stage.classList.remove("hs-alone");
-      removeEventListener("keydown", onKey, true);
-      removeEventListener("keyup", onEnter);
+      listening.abort();
       if (document.fullscreenElement) toggleFullScreen();
     },
   };

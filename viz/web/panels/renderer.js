@@ -4,6 +4,7 @@ import { html } from "#web/base/dom.js";
 import { createChart } from "#web/panels/chart.js";
 import * as controls from "#web/panels/controls.js";
 import * as entries from "#web/panels/entries.js";
+import { keepFocusIn } from "#web/panels/focus.js";
 import { offered } from "#web/panels/offered.js";
 import { needed } from "#web/panels/reveal.js";
 import { createTable } from "#web/panels/table.js";
@@ -78,6 +79,7 @@ export function createRenderer(makers, host) {
     },
   });
   const children = createChildren(context, element);
+  keepFocusIn(element);
 
   // The second half of a double click would land on whatever the first has put in its place.
   let isSpent = false;

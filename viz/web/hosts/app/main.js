@@ -112,6 +112,7 @@ function onSettled(reply, last) {
     /** @type {HTMLElement?} */ (
       document.querySelector(".hs-row:last-child .hs-entry-title")
     )?.focus();
+  if (reply.screen?.asks) ask(reply.screen.asks);
   thumbnails.goOn();
 }
 
@@ -170,7 +171,7 @@ function watch() {
     screen.sendDrafts();
     const unsent = box
       .abandon()
-      .filter(({ command }) => !/offer|download|pick|thumbnail/.test(command));
+      .filter(({ command }) => !/offer|download|pick|thumbnail|complete/.test(command));
     if (unsent.length)
       lectureStore.write(
         UNSENT,

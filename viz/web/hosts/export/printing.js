@@ -7,9 +7,9 @@ import { unzipped } from "#web/base/stored.js";
 import { unpack } from "#web/packing.js";
 import { sayerOf } from "#web/page/compose.js";
 import { panelsOf } from "#web/page/page.js";
+import { fitWords } from "#web/panels/fitting.js";
 import { drawSnapshot } from "#web/panels/snapshots.js";
 
-const MOST_FOR_WORDS = 0.45; // of a page that also has a picture
 const SMALLEST = 6; // pixels
 
 /**
@@ -49,14 +49,7 @@ export async function prepareToPrint(site, { element, context }, isPresenting) {
 /** Paper cannot be clicked or scrolled. @param {HTMLElement} snapshot */
 function fit(snapshot) {
   for (const answer of snapshot.querySelectorAll("details")) answer.open = true;
-  for (const words of snapshot.querySelectorAll(".hs-slide, .hs-words")) {
-    const room = words.matches(".hs-slide") ? snapshot.clientHeight * MOST_FOR_WORDS : Infinity;
-    const overflows = () =>
-      words.scrollHeight > Math.min(room, words.clientHeight + 2) ||
-      words.scrollWidth > words.clientWidth + 2;
-    let size = parseFloat(getComputedStyle(words).fontSize);
-    while (overflows() && --size >= SMALLEST) words.setAttribute("style", `font-size: ${size}px`);
-  }
+  fitWords(snapshot, SMALLEST);
   const end = snapshot.querySelector(".hs-table")?.getBoundingClientRect().bottom ?? 0;
   const rows = [...snapshot.querySelectorAll(".hs-table tbody tr")];
   for (const row of rows.filter((each) => each.getBoundingClientRect().bottom > end + 1))
