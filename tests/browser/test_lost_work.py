@@ -22,7 +22,9 @@ LATE_REPLIES = """window.WebSocket = class extends WebSocket {
         this.addEventListener("message", (event) => {
             if (!event.isTrusted) return;
             event.stopImmediatePropagation();
-            setTimeout(() => this.dispatchEvent(new MessageEvent("message", event)), 400);
+            const deliver = () => this.dispatchEvent(new MessageEvent("message", event));
+            if (window.held) held.push(deliver);
+            else setTimeout(deliver, 400);
         });
     }
 }"""
@@ -145,6 +147,34 @@ def test_a_double_click_adds_one_step_and_the_list_opens_on_it(page, visit):
     with page.expect_download() as waiting:
         choose(page, "Download as a file")
     assert waiting.value.suggested_filename == "transformer-en.toml"
+
+
+def test_notes_typed_in_two_tabs_both_survive(page, own_steps, new_page):
+    other = new_page()
+    other.goto(page.url)
+    expect_titles(other, *"ABCD")
+    page.evaluate("window.held = []")
+    page.get_by_role("textbox", name="Note").first.fill("from the slow tab")
+    page.wait_for_function("held.length")
+    other.get_by_role("textbox", name="Note").nth(1).fill("from the quick tab")
+    other.wait_for_function("localStorage['headscope.lecture'].includes('quick')")
+    page.evaluate("held.forEach((deliver) => deliver()); window.held = null")
+    expect(other.get_by_role("textbox", name="Note").first).to_have_value("from the slow tab")
+    steps = tomllib.loads(other.evaluate("localStorage['headscope.lecture']"))["step"]
+    assert [step["note"] for step in steps[:2]] == ["from the slow tab", "from the quick tab"]
+
+
+def test_two_tabs_that_leave_before_their_replies_lose_nothing(page, own_steps, new_page):
+    address, other = page.url, new_page()
+    other.add_init_script(LATE_REPLIES)
+    other.goto(address)
+    expect_titles(other, *"ABCD")
+    for at, tab in enumerate((page, other)):
+        tab.evaluate("window.held = []")
+        tab.get_by_role("textbox", name="Title", exact=True).nth(at).fill(f"tab {at}")
+        tab.goto("about:blank")
+    page.goto(address)
+    expect_titles(page, "tab 0", "tab 1", "C", "D")
 
 
 def test_opening_a_file_can_be_undone_after_a_reload(page, own_steps):

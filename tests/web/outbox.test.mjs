@@ -97,6 +97,31 @@ for (const [name, storage, mayUndo] of [
   });
 }
 
+test("what two tabs write survives once and in order, however late their replies are", () => {
+  for (let seed = 1; seed <= 200; seed++) {
+    const [random, storage] = [seeded(seed * 7919), fakeStorage()];
+    const tabs = ["a", "b"].map((name) => ({ ...page(storage), name, replies: [], written: [] }));
+    const moves = [
+      ({ box, name, written }) => {
+        written.push(`${name}${written.length}`);
+        box.ask({ write: `${written.at(-1)},` });
+      },
+      ({ box }) => box.ask({}), // it hears of the other tab's change
+      ({ posted, replies }) => replies.push(...posted.splice(0, 1).map(server)),
+      ({ box, replies }) => replies.length && box.receive(replies.shift()),
+    ];
+    for (let step = 0; step < 60; step++) moves[random(moves.length)](tabs[random(2)]);
+    for (const { box, replies } of tabs) for (const reply of replies) box.receive(reply);
+    for (const { drain } of tabs) drain();
+
+    const stored = tabs[0].lectureStore.state().own.text.split(",");
+    for (const { name, written } of tabs) {
+      const own = stored.filter((each) => each.startsWith(name));
+      assert.deepEqual(own, written, `seed ${seed}`);
+    }
+  }
+});
+
 test("the reply to the address is drawn, unless something was asked first", () => {
   const first = { serial: 0, state: { view: "a" }, events: [], screen: {} };
   const [idle, hasty] = [page(), page()];

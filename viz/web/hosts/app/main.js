@@ -172,11 +172,12 @@ function watch() {
     const unsent = box
       .abandon()
       .filter(({ command }) => !/offer|download|pick|thumbnail|complete/.test(command));
-    if (unsent.length)
-      lectureStore.write(
-        UNSENT,
-        JSON.stringify([box.address() ?? location.search, location.search, ...unsent]),
-      );
+    if (!unsent.length) return;
+    const address = box.address() ?? location.search;
+    // Another tab may have been closed first, with asks of its own.
+    const [first = address, , ...others] = JSON.parse(lectureStore.read(UNSENT) || "[]");
+    if (others.length) others.push(visit(address));
+    lectureStore.write(UNSENT, JSON.stringify([first, location.search, ...others, ...unsent]));
   });
 }
 

@@ -47,10 +47,28 @@ export function createOutbox(lectureStore, post, onEvent, onSettled, state = {})
   // The server's first reply, to the address alone, has the serial number 0.
   let [serial, answered, posted, stale] = [0, -1, 0, true];
 
+  const storedLecture = () => JSON.stringify(lectureStore.state().own);
+  let knownLecture = storedLecture();
+
+  /** If another tab has changed the lecture, a reply that is on its way would undo that change.
+   * So the waiting asks get new numbers, which such a reply does not answer. */
+  function followOtherTabs() {
+    const stored = storedLecture();
+    const mustAskAgain = stored !== knownLecture && asks.length > 0;
+    knownLecture = stored;
+    if (mustAskAgain) {
+      answered = serial;
+      asks = asks.map(([, changes]) => [++serial, changes]);
+    }
+    return mustAskAgain;
+  }
+
   function send() {
+    followOtherTabs();
     // The lecture store undoes, and it can only do so once it has every earlier change.
     if (asks[0]?.[1].command === "undo") {
       lectureStore.undo();
+      knownLecture = storedLecture();
       asks[0][1] = {};
     }
     const undoAt = asks.findIndex(([, changes]) => changes.command === "undo");
@@ -70,6 +88,7 @@ export function createOutbox(lectureStore, post, onEvent, onSettled, state = {})
     /** @param {Changes[]} wanted */
     ask(...wanted) {
       answered = Math.max(answered, 0);
+      followOtherTabs();
       for (const changes of wanted) asks.push([++serial, changes]);
       send();
     },
@@ -81,13 +100,17 @@ export function createOutbox(lectureStore, post, onEvent, onSettled, state = {})
     /** @param {Reply} reply */
     receive(reply) {
       if (reply.serial <= answered) return;
+      if (followOtherTabs()) return send();
       const events = reply.events.filter((event) => event.serial > answered);
       const asked = new Map(asks);
       const last = asked.get(reply.serial) ?? { command: "visit" };
       [answered, state, address] = [reply.serial, reply.state, reply.address];
       asks = asks.filter(([number]) => number > answered);
       for (const event of events) {
-        if (event.own) lectureStore.keep(event.own, event.box);
+        if (event.own) {
+          lectureStore.keep(event.own, event.box);
+          knownLecture = storedLecture();
+        }
         if (event.saved) lectureStore.markSaved();
         onEvent(event, asked.get(event.serial));
       }
