@@ -73,7 +73,7 @@ def _holding_back(value, held):
 
 
 def in_node(language, **request):
-    """What the page composer makes of a `body`, or of a whole `screen`."""
+    """What the page composer makes of a `body`, of a whole `screen`, or of `clicks` on a `view`."""
     node, held = _node(), []
     sent = _holding_back(request, held) | {"setting": setting(language)}
     node.stdin.write(base64.b64encode(pack(sent)) + b"\n")

@@ -85,6 +85,8 @@ def test_rows_stay_put_under_the_pointer(page, visit):
 @pytest.mark.kept_page
 def test_rollout_keeps_the_chosen_head(page, visit):
     visit(kind="encoder", layer=2, head=3, measure="rollout")
+    expect(page.locator(".hs-thumbnails")).to_contain_text("Rollout")
+    assert "head" not in page.locator(".hs-explorer > aside").inner_text().lower()
     page.keyboard.press("ArrowDown")
     page.get_by_label("What the colours show").select_option("weights")
     expect(page.locator(".hs-main h3 span")).to_have_text("Layer 3, head 3")

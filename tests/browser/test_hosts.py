@@ -46,6 +46,21 @@ def test_a_view_is_laid_out_alike(page, live):
         assert live.evaluate(LAYOUT) == shown, view
 
 
+@pytest.mark.kept_page
+@pytest.mark.parametrize("host", ["page", "live"])
+def test_one_click_brings_back_what_an_example_replaced(request, host):
+    page = request.getfixturevalue(host)
+    go_to(page, page="experiments", text="비가 온다", off="cross.2.3")
+    box, address = page.get_by_role("textbox", name="Sentence", exact=True), page.url
+    choose(page, "Show me an example")
+    expect(page.locator(".hs-note")).to_contain_text("Replaced: “비가 온다”")
+    expect(box).to_have_value(PIZZA)
+    choose(page, "Bring back")
+    expect(box).to_have_value("비가 온다")
+    expect(page).to_have_url(address)
+    expect(page.locator(".hs-note")).to_have_count(0)
+
+
 def best_of(trace, kind):
     scores = link_scores(trace, kind)
     layer, head = divmod(scores.argmax(), scores.shape[1])

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from headscope.viz.text.examples import examples_for
+from tests.browser.charts import choose
 
 MARKUP = "<b>굵게</b> </s> ![x](y.png) $a$ &amp; 😀"
 
@@ -35,6 +36,41 @@ def test_enter_in_the_middle_of_a_syllable_loses_nothing(page, visit, query, box
     keyboard.send("Input.insertText", {"text": "다"})
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile(re.escape(urlencode({"text": "비가 온다"})) + "(&|$)"))
+
+
+@pytest.mark.kept_page
+def test_a_prompt_keeps_its_lines(page, visit):
+    visit(text="Roses are red,\nViolets are blue,\n")
+    box = page.get_by_role("textbox", name="Sentence", exact=True)
+    high = box.bounding_box()["height"]
+    for key in ("Control+End", "a", "Shift+Enter", "b", "Enter"):
+        box.press(key)
+    typed = "Roses are red,\nViolets are blue,\na\nb"
+    expect(page).to_have_url(re.compile(re.escape(urlencode({"text": typed})) + "(&|$)"))
+    expect(box).to_have_value(typed)
+    box.fill("One line")
+    box.press("Enter")
+    button = page.get_by_role("button", name="Translate", exact=True)
+    assert (
+        high > box.bounding_box()["height"] == pytest.approx(button.bounding_box()["height"], 0.01)
+    )
+
+
+@pytest.mark.kept_page
+def test_beneath_a_draft_the_result_names_its_own_sentence(page, visit):
+    visit(text="I am tired.")
+    box = page.get_by_role("textbox", name="Sentence", exact=True)
+    named = page.locator(".hs-sentence")
+    expect(named).to_be_hidden()
+    box.fill("We swim.")
+    choose(page, "Model: auto")
+    page.locator(".hs-model", has_text="ko-en").last.get_by_role("button").click()
+    expect(page.locator(".hs-result > .hs-about")).to_contain_text("ko-en")
+    expect(named).to_be_visible()
+    expect(named).to_have_text("I am tired.")
+    box.press("Enter")
+    expect(named).to_have_text("We swim.")
+    expect(named).to_be_hidden()
 
 
 def test_markup_stays_text_everywhere(page, visit):
@@ -99,4 +135,4 @@ def test_every_example_opens_at_its_own_picture(page, visit):
         expect(page.locator(f".hs-tab-{view.kind}")).to_have_attribute("aria-pressed", "true")
         if view.layer:
             expect(page.locator(".hs-main h3")).to_contain_text(f"Layer {view.layer}")
-        expect(page.locator(".hs-note")).to_have_count(0)
+        expect(page.locator(".hs-note")).to_have_text(["Replaced: “an unsent draft”"])

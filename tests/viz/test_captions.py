@@ -161,3 +161,10 @@ def test_entering_ones_own_translation_again_takes_over_from_a_chosen_token(show
     shown = show(text=TEXT, target="Ja.", prefix=[50])
     assert "is not used" in shown.texts("note")[0]
     assert shown.scene.view.after({"text": TEXT, "target": "Ja."}).prefix == ()
+
+
+@pytest.mark.parametrize("part", ["cell", "heads"])
+def test_cells_are_called_reweighted_only_where_the_explorer_reweights_them(show_tiny, part):
+    for kind in ("encoder", "decoder", "cross"):
+        shown = show_tiny(page="inside", part=part, kind=kind, measure="rollout")
+        assert ("reweighted" in shown.texts("caption")[0]) == (kind == "encoder")

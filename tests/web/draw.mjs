@@ -1,11 +1,14 @@
 // For shown.py: for each line, a packed request in base64, prints what the page composer makes of it.
 import { createInterface } from "node:readline";
 import { openingRow } from "../../viz/web/base/packed.js";
+import { sayer } from "../../viz/web/base/text.js";
+import { after } from "../../viz/web/base/view.js";
 import { headsOf, matrixOf, pooled } from "../../viz/web/explorer/data.js";
 import { unpack } from "../../viz/web/packing.js";
 import { compose } from "../../viz/web/page/compose.js";
 import { drawingOf, laidOut } from "../../viz/web/page/layout.js";
 import { panelsOf } from "../../viz/web/page/page.js";
+import { createReplaced } from "../../viz/web/page/replaced.js";
 
 function plain(key, value) {
   if (key === "z") {
@@ -42,7 +45,20 @@ function grid({ header }, selection) {
   };
 }
 
-function answer({ setting, screen, body, selection }) {
+/** The View and the note after these clicks. A null is a click on the note's button. */
+function replacedBy(clicks, view, { language, table, rules }) {
+  const replaced = createReplaced();
+  const note = () => replaced.panels(view, sayer(language, table))[0]?.children;
+  for (const click of clicks) {
+    const changes = click ?? note()[1].changes;
+    replaced.note(changes, view, rules);
+    view = after(view, changes, rules);
+  }
+  return { view, note: note()?.[0].text ?? null };
+}
+
+function answer({ setting, screen, body, selection, clicks, view }) {
+  if (clicks) return replacedBy(clicks, view, setting);
   const panels = screen
     ? panelsOf({ notes: [], ...screen, setting })
     : compose(body, setting, { hasSentenceBox: !body.content.view.step });

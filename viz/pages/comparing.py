@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from headscope.model.config import Kind
 from headscope.model.trace import Trace
-from headscope.viz.pages.packed import Packed, with_arrays
+from headscope.viz.pages.packed import Packed, on_a_fixed_target, with_arrays
 from headscope.viz.pages.scene import Scene
 from headscope.viz.panels import Panel
 from headscope.viz.text.examples import presets
-from headscope.viz.text.labels import answer_of
 from headscope.viz.view import INTERVENTIONS, SAMPLING, defaults
 
 # A chosen or sampled token changes the sentence and not the model, so both runs have it.
@@ -47,12 +44,7 @@ def comparison(scene: Scene, outcome: Outcome | None, kind: Kind | None) -> Pack
 
     def packed(run: Scene, is_fixed: bool = False) -> Packed:
         trace = with_arrays(run, {view.kind: ["weights"]}, deciding.layer) | {"best": best}
-        if is_fixed or run.trace.target_given or run.trace.interventions.no_mask:
-            choices = tuple(each.candidates[0][0] for each in run.trace.answer)
-            trace["first_choices"] = answer_of(run.trace, run.say, choices)
-        if run.trace.interventions.no_mask:
-            trace["future_share"] = np.triu(run.trace.weights("decoder"), k=1).sum(-1).mean()
-        return trace
+        return trace | on_a_fixed_target(run, is_fixed)
 
     compared: Packed = {
         "before": None if before.request == scene.request else packed(before),

@@ -18,6 +18,7 @@ from headscope.viz.text.examples import presets
 from headscope.viz.text.glosses import find_words, without_particles
 from headscope.viz.text.labels import labels, rival_labels, shorten, visible
 from headscope.viz.text.sentences import sentences
+from headscope.viz.view import INTERVENTIONS, defaults
 
 MOST_OTHERS = 4
 _AROUND = 45  # characters on either side of the word
@@ -76,7 +77,8 @@ def same_word(scene: Scene) -> Drawing:
     controls: list[Panel] = [Menu(say("inside.token"), options), box]
     if not view.step:
         stays = {"model": view.model} if scene.trace.config.purpose != "translate" else {}
-        controls.append(Button(say("experiments.preset"), presets()["context"] | stays))
+        example = defaults(*INTERVENTIONS) | presets()["context"] | stays
+        controls.append(Button(say("experiments.preset"), example))
     facts = {"word": word, "others": ", ".join(dict.fromkeys(others)), "ends": ends}
     return Drawing(
         Chart(

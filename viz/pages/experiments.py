@@ -17,12 +17,15 @@ from headscope.viz.pages.packed import Packed
 from headscope.viz.pages.scene import Scene
 from headscope.viz.panels import Button, Chart, Entry, Group, Panel
 from headscope.viz.text.notes import notes_on
+from headscope.viz.view import INTERVENTIONS, defaults
 
 
 def _order(scene: Scene) -> Outcome:
     view, say, typed = scene.view, scene.say, scene.after({"shuffle": None})
     finding = None
-    if view.shuffle is not None and scene.trace.encoder:
+    if view.shuffle is not None and scene.trace.typed == typed.trace.typed:
+        finding = say("experiments.same_order")
+    elif view.shuffle is not None and scene.trace.encoder:
         first, second = (each.trace.stack("encoder").output for each in (typed, scene))
         lowest = cosines(first[shuffled_order(typed.trace.source, view.shuffle)], second).min()
         blind = "blind" if scene.trace.predictions else "blind_alone"
@@ -42,8 +45,11 @@ def _scaling(scene: Scene) -> Outcome:
         formulas(equations.attention_of(record)),
         Chart(figure, say("experiments.simulated")),
     ]
-    is_added = scene.scaling == "add_scaling" and scene.view.other_scaling
-    finding = say("experiments.about_added_scaling") if is_added else None
+    finding = None
+    if not scene.trace.interventions.other_scaling:
+        finding = say("experiments.still_scaled")
+    elif scene.scaling == "add_scaling":
+        finding = say("experiments.about_added_scaling")
     flip = _switch(scene, "other_scaling", scene.scaling)
     return Outcome([flip], finding, right=[Group("aside", aside)])
 
@@ -68,7 +74,8 @@ def _two_sentences(scene: Scene) -> Outcome:
     label = say("experiments.second")
     named = [f"{label}: {' '.join(notes)}"] if notes else []
     box = Entry(label, "second", view.second)
-    return Outcome([box], pair=(scene, second), same="type_second", notes=named)
+    finding = "" if second.request == scene.request else None
+    return Outcome([box], finding, pair=(scene, second), same="type_second", notes=named)
 
 
 def _switch(scene: Scene, name: str, label: str = "") -> Button:
@@ -85,6 +92,12 @@ class Experiment:
     needs: str = ""  # a kind of attention
     lacks: str = ""
     kind: Kind | None = None  # the only one that shows its effect
+    keeps: str = ""  # an intervention that is its own subject, and so is left as it is
+
+    @property
+    def opening(self) -> dict[str, Any]:
+        """Opening an experiment ends the one before."""
+        return defaults(*(name for name in INTERVENTIONS if name != self.keeps)) | self.starts
 
     def applies(self, trace: Trace) -> bool:
         kinds = trace.kinds
@@ -97,7 +110,7 @@ class Experiment:
 _SHUFFLED = {"no_encoder_positions": True, "shuffle": 1, "kind": "encoder"}
 _UNMASKED = {"no_mask": True, "kind": "decoder"}
 EXPERIMENTS = [
-    Experiment("heads"),
+    Experiment("heads", keeps="off"),
     Experiment("positions", starts={"no_encoder_positions": True}, needs="encoder"),
     Experiment("positions", starts={"no_decoder_positions": True}, lacks="encoder"),
     Experiment("order", _order, _SHUFFLED, needs="encoder"),

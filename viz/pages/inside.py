@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from headscope.model.analysis.flow import drift
+from headscope.model.analysis.words import word_spans
 from headscope.model.config import side_of
 from headscope.viz.figures import arithmetic, layer
 from headscope.viz.figures.place import Place
@@ -102,13 +103,22 @@ def _departures(place: Place) -> list[str]:
 
 def _surprises(scene: Scene) -> list[str]:
     """Why these numbers may not be the ones expected."""
-    view, place = scene.view, scene.place
+    place = scene.place
     reasons = {
         "not_the_mean": place.is_mean,
-        "by_token": view.words or view.measure != "weights",
+        "by_token": _differs_in_explorer(scene),
         "discarded": place.is_off,
     }
     return [scene.say(f"inside.{name}", head=place.head + 1) for name in reasons if reasons[name]]
+
+
+def _differs_in_explorer(scene: Scene) -> bool:
+    """Whether the explorer merges or reweights these cells."""
+    view, record = scene.view, scene.place.record
+    sides = record.query_tokens, record.key_tokens
+    is_merged = view.words and any(len(word_spans(tokens)) < len(tokens) for tokens in sides)
+    is_rolled_out = view.measure == "rollout" and view.kind == scene.trace.kinds[0]
+    return is_merged or is_rolled_out or view.measure == "norm"
 
 
 def _head_menus(place: Place) -> list[Panel]:

@@ -104,6 +104,7 @@ def whole(scene: Scene, languages: Iterable[str]) -> Packed:
     """For an exported page, which draws any of the browser's pictures from it."""
     trace = scene.trace
     packed: Packed = _predicting(scene, labelled(scene)) | _inputs(trace) | _flow(trace)
+    packed |= on_a_fixed_target(scene)
     packed["best"] = scene.opening_heads(trace.kinds)
     for kind in trace.kinds:
         names = (*_VECTORS, "lengths")
@@ -112,6 +113,18 @@ def whole(scene: Scene, languages: Iterable[str]) -> Packed:
         other = scene.in_language(language)
         words = {"names": _all_names(other), "candidates": _candidates(other)}
         packed["wording"][language] = _notes(other) | words
+    return packed
+
+
+def on_a_fixed_target(scene: Scene, is_fixed: bool = False) -> Packed:
+    """What an experiment shows of a run that read a whole target, and did not write it."""
+    trace = scene.trace
+    packed: Packed = {}
+    if is_fixed or trace.target_given or trace.interventions.no_mask:
+        choices = tuple(each.candidates[0][0] for each in trace.answer)
+        packed["first_choices"] = answer_of(trace, scene.say, choices)
+    if trace.interventions.no_mask:
+        packed["future_share"] = np.triu(trace.weights("decoder"), k=1).sum(-1).mean()
     return packed
 
 

@@ -26,8 +26,6 @@ from headscope.viz.panels import Changes, Formula
 from headscope.viz.text import Strings, strings
 from headscope.viz.view import INTERVENTIONS, PICTURE_FIELDS, View, defaults
 
-_UNDONE = defaults(*INTERVENTIONS)  # opening an experiment ends the one before
-
 
 def _has_vectors(trace: Trace) -> bool:
     return trace.has_vectors
@@ -124,10 +122,10 @@ PICTURES = [
         for name in ("alone", *learning.SECOND_RUNS, "padding")
     ),
     *(
-        Picture("experiments", x.name, None, x.applies, _UNDONE | x.starts, sends=x.compute)
+        Picture("experiments", x.name, None, x.applies, x.opening, sends=x.compute)
         for x in EXPERIMENTS
     ),
-    Picture("experiments", "models", two_models.side_by_side, starts=_UNDONE),
+    Picture("experiments", "models", two_models.side_by_side, starts=defaults(*INTERVENTIONS)),
     Picture("heads", "", heads.table, lambda _: True),
 ]
 

@@ -104,6 +104,11 @@ export function weightsOf({ weights, mask }, head) {
 /** @param {PackedTrace} trace */
 export const kindsOf = (trace) => /** @type {Kind[]} */ (Object.keys(trace.attention));
 
+/** Rollout follows only the stack that reads the input; the other kinds keep their weights.
+ * @param {PackedTrace} trace @param {Kind} kind @param {"weights" | "norm" | "rollout"} wanted */
+export const measureOf = (trace, kind, wanted) =>
+  wanted === "rollout" && kind !== kindsOf(trace)[0] ? "weights" : wanted;
+
 /** Null if the PackedTrace lacks that layer. Layers and heads count from 0 here. @param {Input} input @param {Kind} kind */
 export function placeOf({ view, trace, say }, kind = view.kind) {
   const best = trace.best[kind];

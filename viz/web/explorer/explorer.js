@@ -162,7 +162,8 @@ export function createExplorer(context) {
     const heatmap = heatmapOf(selection);
     if (frame.firstChild !== heatmap.element) frame.replaceChildren(heatmap.element);
 
-    keysHint.textContent = can(A_CELL) ? `${text.keys_hint} · ${text.cell_hint}` : text.keys_hint;
+    const keys = grid.measure === "rollout" ? text.keys_hint_rollout : text.keys_hint;
+    keysHint.textContent = can(A_CELL) ? `${keys} · ${text.cell_hint}` : keys;
     const opening = read.selectionOf(data, { ...chosen, layer: null, head: "best" });
     const isAtBest = opening?.layer === layer && opening.head === head;
     toBest.hidden = isAtBest || data.plain || grid.measure === "rollout";
@@ -243,7 +244,7 @@ export function createExplorer(context) {
   resizing.observe(frame);
   root.addEventListener("hs-theme", draw);
   root.addEventListener("hs-placed", () => {
-    if (!state && !document.activeElement?.matches("input[type=text]")) takeFocus();
+    if (!state && !document.activeElement?.matches("input[type=text], textarea")) takeFocus();
     draw();
     prepare();
   });

@@ -2,7 +2,7 @@
 
 /** @import {Attention, Names, PackedTrace} from "#web/base/packed.js" */
 /** @import {Grid, Kind} from "./data.js" */
-import { kindsOf } from "#web/base/packed.js";
+import { measureOf } from "#web/base/packed.js";
 
 /**
  * @typedef {{shape: number[], data: Uint16Array}} Shares (head, query, key), each out of WHOLE.
@@ -16,11 +16,11 @@ import { kindsOf } from "#web/base/packed.js";
 export const WHOLE = 65535;
 
 /** A layer is only worked out when it is first drawn.
- * @param {PackedTrace} trace @param {Kind} kind @param {string} wanted A measure.
+ * @param {PackedTrace} trace @param {Kind} kind @param {Grid["measure"]} wanted
  * @param {"tokens" | "words"} unit @param {string} language @returns {Grid} */
 export function createGrid(trace, kind, wanted, unit, language) {
   const records = /** @type {Attention[]} */ (trace.attention[kind]);
-  const measure = wanted === "rollout" && kind !== kindsOf(trace)[0] ? "weights" : wanted;
+  const measure = measureOf(trace, kind, wanted);
   const large = trace.large?.[kind];
   const { rows, columns, ...labels } = labelsOf(trace, kind, unit, language);
   const byToken = large

@@ -50,12 +50,15 @@ export function createThumbnails(onPick) {
     const heads = headsOf(grid);
     const [{ blocks, rows }, isCrowded] = [shapeOf(grid), grid.layers * grid.heads > CROWDED_FROM];
     const down = { class: "hs-layer-axis", style: `grid-row: 3 / span ${rows}` };
-    element.replaceChildren(html("span", { class: "hs-head-axis" }, data.text.head_axis));
+    const hasHeads = grid.measure !== "rollout";
+    const across = hasHeads ? data.text.head_axis : data.text.measure_rollout;
+    element.replaceChildren(html("span", { class: "hs-head-axis" }, across));
     element.append(html("span", down, data.text.layer_axis), html("span"));
     const nameOf = (/** @type {Head} */ head) =>
       head !== "mean" ? head : isCrowded ? "x̄" : data.text.mean;
     for (let block = 0; block < blocks; block++) {
-      element.append(...["", ...heads.map(nameOf)].map((name) => html("span", {}, `${name}`)));
+      const names = hasHeads ? heads.map(nameOf) : [""];
+      element.append(...["", ...names].map((name) => html("span", {}, `${name}`)));
     }
     for (let place = 0; place < blocks * rows; place++) {
       const layer = (place % blocks) * rows + Math.floor(place / blocks) + 1;
@@ -89,7 +92,7 @@ export function createThumbnails(onPick) {
       if (kept?.look !== look) build(state);
       else if (kept.cells[0] !== element.firstChild) element.replaceChildren(...kept.cells);
       built.set(grid, { look, cells: [...element.children] });
-      element.ariaLabel = data.text.thumbnails;
+      element.ariaLabel = data.text[grid.measure === "rollout" ? "measure_rollout" : "thumbnails"];
       const { blocks, rows } = shapeOf(grid);
       const block = `1.1em repeat(${headsOf(grid).length}, minmax(0, 1fr)) `;
       element.style.gridTemplateColumns = `1em ${block.repeat(blocks)}`;

@@ -1,12 +1,13 @@
 /** A whole page, as the app and an export have it. A host gives it data, and hears its requests. */
 
 /** @import {View} from "#web/base/view.js" */
-/** @import {Host, Setting} from "#web/panels/renderer.js" */
+/** @import {Changes, Host, Panel, Setting} from "#web/panels/renderer.js" */
 /** @import {Body} from "./compose.js" */
 import { createExplorer } from "#web/explorer/explorer.js";
 import { createMap } from "#web/explorer/map.js";
 import { compose, contentOf, sayerOf } from "#web/page/compose.js";
 import { createPicture } from "#web/page/picture.js";
+import { createReplaced } from "#web/page/replaced.js";
 import { aroundStep, givesAway } from "#web/page/step.js";
 import { topBar } from "#web/page/top_bar.js";
 import { createTyping } from "#web/page/typing.js";
@@ -41,8 +42,8 @@ const MAKERS = {
   createThumbnail,
 };
 
-/** @param {Screen} screen */
-export function panelsOf({ setting, view, body, models, notes, offers, step }) {
+/** @param {Screen} screen @param {Panel[]} replaced The offer to bring back what a click replaced. */
+export function panelsOf({ setting, view, body, models, notes, offers, step }, replaced = []) {
   const say = sayerOf(body, setting);
   const noted = notes.length ? [text("note", notes.join(" "))] : [];
   if (step) {
@@ -51,30 +52,48 @@ export function panelsOf({ setting, view, body, models, notes, offers, step }) {
     return [slide, ...noted, ...picture, presenter];
   }
   const above = offers ? topBar(view, offers, models, say, setting.rules) : [];
-  return [...above, ...noted, ...compose(body, setting, { hasSentenceBox: true, models })];
+  const below = compose(body, setting, { hasSentenceBox: true, models });
+  return [...above, ...noted, ...replaced, ...below];
 }
 
 /** @param {Host} host */
 export function createPage(host) {
   const typing = createTyping();
+  const replaced = createReplaced();
   const renderer = createRenderer(MAKERS, {
     ...host,
-    onAsk: (changes) => host.onAsk(typing.completed(changes)),
+    onAsk: (changes) => host.onAsk(completed(changes)),
     onMove: (changes) => host.onMove(typing.completed(changes)),
     onHead: typing.sawHead,
     withOpeningHead: typing.withOpeningHead,
   });
+
+  /** @param {Changes} changes @returns {Changes} */
+  function completed(changes) {
+    const view = typing.view();
+    if (view) replaced.note(changes, { ...view, ...drafts() }, renderer.context.rules);
+    return typing.completed(changes);
+  }
+
+  /** What has been typed in the top bar, and has yet to be run. */
+  function drafts() {
+    /** @type {NodeListOf<HTMLTextAreaElement>} */
+    const boxes = renderer.element.querySelectorAll(".hs-bar > .hs-form > .hs-draft");
+    return Object.fromEntries([...boxes].map(({ name, value }) => [name, value]));
+  }
+
   return {
     ...renderer,
     /** The address has changed, so what was kept of the last View no longer holds. */
-    forget: () => void typing.completed({ command: "visit" }),
+    forget: () => void completed({ command: "visit" }),
     /** @param {Screen} screen */
     draw(screen) {
       const { setting, body, models, invitation } = screen;
       const { language, rules } = setting;
       typing.show(contentOf(body)?.view ?? screen.view, { language, models, rules });
       renderer.context.invitation = invitation;
-      renderer.draw(panelsOf(screen), setting, sayerOf(body, setting));
+      const say = sayerOf(body, setting);
+      renderer.draw(panelsOf(screen, replaced.panels(screen.view, say)), setting, say);
     },
   };
 }

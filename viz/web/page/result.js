@@ -19,6 +19,7 @@ export function resultLine({ view, picture, changes }, trace, say, rules, option
   const typed = trace.typed ?? "";
   const line = [];
   if (!options.hasSentenceBox) line.push(text("heading", view.step ? typed : shorten(typed, 90)));
+  else line.push(text("sentence", shorten(typed, 90))); // seen only while the box holds another
   // A model that was changed on purpose is expected to go wrong.
   const unsure = changes ? [] : trace.unsure;
   if (trace.translation !== null) line.push(markedTranslation(trace.translation, unsure, say));

@@ -49,6 +49,7 @@ export function createTyping() {
 
   return {
     withOpeningHead,
+    view: () => view,
     /** @param {View} shown @param {typeof host} about */
     show(shown, about) {
       const names = ["text", "model", "kind", "step"];

@@ -4,12 +4,38 @@
 import { fill, html } from "#web/base/dom.js";
 
 const TYPING_PAUSE = 500; // milliseconds
+const PROMPTS = ["text", "target", "second"]; // a model reads these, and may read their line breaks
+const MOST_ROWS = 4;
+
+/** Enter runs it, and Shift + Enter breaks a line. @param {() => void} onEnter */
+function promptBox(onEnter) {
+  const box = html("textarea", { rows: 1, wrap: "off", enterkeyhint: "go" });
+  let isShifted = false;
+  box.onkeydown = box.onkeyup = ({ shiftKey }) => {
+    isShifted = shiftKey;
+  };
+  // Not on the key itself, which may only be ending an input method's syllable.
+  box.addEventListener("beforeinput", (event) => {
+    if (event.inputType !== "insertLineBreak" || isShifted) return;
+    event.preventDefault();
+    onEnter();
+  });
+  return box;
+}
+
+/** @param {Panel} panel @param {() => void} onEnter */
+function boxFor({ name, lines }, onEnter) {
+  if (PROMPTS.includes(name)) return promptBox(onEnter);
+  return lines > 1 ? html("textarea", { rows: lines }) : html("input", { type: "text" });
+}
 
 /** @param {Context} context @param {Panel} panel */
 export function createEntry(context, panel, inForm = false) {
-  const { lines, name } = panel;
-  const element = lines > 1 ? html("textarea", { rows: lines }) : html("input", { type: "text" });
-  Object.assign(element, { className: `hs-entry hs-entry-${name}`, autocomplete: "off" });
+  const { name } = panel;
+  const element = boxFor(panel, () =>
+    inForm ? element.closest("form")?.requestSubmit() : settle(),
+  );
+  Object.assign(element, { name, className: `hs-entry hs-entry-${name}`, autocomplete: "off" });
   element.value = (inForm && context.unsent.get(name)) || "";
   let [isDraft, timer] = [inForm && context.unsent.delete(name), 0];
 
@@ -25,6 +51,13 @@ export function createEntry(context, panel, inForm = false) {
     return !refusal;
   }
 
+  /** A prompt's box is as high as its lines, and is marked while it is not the one that was run. */
+  function fitPrompt() {
+    if (!PROMPTS.includes(name)) return;
+    element.setAttribute("rows", `${Math.min(element.value.split("\n").length, MOST_ROWS)}`);
+    element.classList.toggle("hs-draft", element.value !== panel.value.replace(/\r\n?/g, "\n"));
+  }
+
   /** Before any other ask goes out. One that sets this very field replaces the draft.
    * @param {Changes} [next] */
   function settle(next = {}) {
@@ -38,6 +71,7 @@ export function createEntry(context, panel, inForm = false) {
   element.oninput = () => {
     isDraft = true;
     check();
+    fitPrompt();
     clearTimeout(timer);
     if (panel.also.command) timer = setTimeout(settle, TYPING_PAUSE);
   };
@@ -49,6 +83,7 @@ export function createEntry(context, panel, inForm = false) {
       const { label, hint, value } = panel;
       Object.assign(element, { placeholder: hint || label, ariaLabel: label });
       if (value !== null && value !== element.value && !isDraft && check()) element.value = value;
+      fitPrompt();
     },
     destroy() {
       if (inForm && isDraft) context.unsent.set(name, element.value);

@@ -145,8 +145,9 @@ export function createPresenter(context) {
 
   /** A box that has been filled in hands the arrows back to the clicker. An Enter that only ends a
    * composition has submitted nothing. @param {KeyboardEvent} event */
-  function onEnter({ key, target }) {
-    if (key === "Enter" && !wasComposing && target instanceof HTMLInputElement) focusPage(stage);
+  function onEnter({ key, shiftKey, target }) {
+    const isBox = target instanceof Element && target.matches("input, [enterkeyhint]");
+    if (key === "Enter" && !shiftKey && !wasComposing && isBox) focusPage(stage);
   }
   const listening = new AbortController();
   const { signal } = listening;

@@ -3,7 +3,15 @@
 /** @import {Block} from "./board.js" */
 /** @import {Drawing} from "./controls.js" */
 /** @import {Place, Input} from "#web/base/packed.js" */
-import { largestAt, openingRow, placeOf, rowsOf, vectorOf, weightsOf } from "#web/base/packed.js";
+import {
+  largestAt,
+  measureOf,
+  openingRow,
+  placeOf,
+  rowsOf,
+  vectorOf,
+  weightsOf,
+} from "#web/base/packed.js";
 import { formula, number } from "#web/base/text.js";
 import {
   BARE,
@@ -38,7 +46,7 @@ export function cell(input) {
   });
   const reasons = {
     not_the_mean: place.isMean,
-    by_token: view.words || view.measure !== "weights",
+    by_token: differsInExplorer(input, place),
     discarded: place.isOff,
   };
   const surprises = Object.entries(reasons).flatMap(([name, holds]) => (holds ? name : []));
@@ -63,6 +71,14 @@ export function cell(input) {
     formulas: formulas(input, place, worked).slice(0, view.plain ? 1 : undefined),
     holds: { query },
   };
+}
+
+/** Whether the explorer merges or reweights these cells. @param {Input} input @param {Place} place */
+function differsInExplorer({ view, trace, say }, { kind }) {
+  const { names } = trace.wording[say.language];
+  const sides = kind === "cross" ? [names.encoder, names.decoder] : [names[kind]];
+  const isMerged = view.words && sides.some(({ words, tokens }) => words.length < tokens.length);
+  return isMerged || measureOf(trace, kind, view.measure) !== "weights";
 }
 
 /** @param {Input} input @param {Place} place */

@@ -48,9 +48,10 @@ export function experiment(input) {
     controls.push(button(say("experiments.preset"), { ...undone, ...comparison.preset }));
   }
 
+  const changed = right.isOff && !right.isMean ? "discarded" : "changed";
   const headings = outcome.pair
     ? runs.map((run) => sentenceOf(run, input))
-    : ["original", right.isOff ? "discarded" : "changed"].map((key) => say(`experiments.${key}`));
+    : ["original", changed].map((key) => say(`experiments.${key}`));
   if (comparison.is_same) headings[1] = say(`experiments.${outcome.same ?? "same"}`);
   const columns = [left, right].map((place, at) =>
     column(input, outcome, runs[at], place, headings[at]),

@@ -9,7 +9,7 @@ import { button, group, range, text } from "#web/pictures/controls.js";
 export const OUTCOMES = { heads, positions, mask };
 
 /** @param {Input} input @returns {Outcome} */
-function heads({ view, trace, say }) {
+function heads({ view, trace, say, comparison }) {
   const stack = trace.config[view.kind === "encoder" ? "encoder" : "decoder"];
   const among = [stack.layers, stack.heads];
   const cells = range(1, stack.layers).flatMap((layer) => [
@@ -25,6 +25,7 @@ function heads({ view, trace, say }) {
   const grid = { ...group("grid", cells), columns: stack.heads + 1 };
   const left = [group("aside", [text("label", say("experiments.click_heads")), grid])];
   let finding = trace.off.length > 1 ? "" : null;
+  if (!trace.off.length && !comparison?.is_same) finding = say("experiments.still_heads");
   if (!kindsOf(trace).includes("cross")) return { switches: [], finding, left };
 
   const { decoder } = trace.config;
@@ -37,12 +38,12 @@ function heads({ view, trace, say }) {
 
 /** @param {Input} input @returns {Outcome} */
 function positions(input) {
-  const { view, trace, say, comparison } = input;
+  const { view, trace, say } = input;
   const sides = kindsOf(trace).filter((kind) => kind !== "cross");
   const switches = sides.map((side) => flip(input, `no_${side}_positions`));
-  if (view.no_encoder_positions || comparison?.is_same) return { switches };
-  const finding = view.no_decoder_positions ? say("experiments.about_decoder_positions") : "";
-  return { switches, finding };
+  if (view.no_encoder_positions) return { switches };
+  const name = view.no_decoder_positions ? "about_decoder_positions" : "still_positions";
+  return { switches, finding: say(`experiments.${name}`) };
 }
 
 /** @param {Input} input @returns {Outcome} */
