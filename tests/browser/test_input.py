@@ -64,7 +64,7 @@ def test_beneath_a_draft_the_result_names_its_own_sentence(page, visit):
     expect(named).to_be_hidden()
     box.fill("We swim.")
     choose(page, "Model: auto")
-    page.locator(".hs-model", has_text="ko-en").last.get_by_role("button").click()
+    page.locator(".hs-model", has_text=re.compile("^ko-en")).get_by_role("button").click()
     expect(page.locator(".hs-result > .hs-about")).to_contain_text("ko-en")
     expect(named).to_be_visible()
     expect(named).to_have_text("I am tired.")

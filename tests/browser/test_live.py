@@ -80,10 +80,11 @@ def test_changes_are_run_and_undone(page, live_lecture, ko_en):
     expect(page.locator(".hs-marker")).to_have_count(0)
     expect_run(page, plain, "cross", 4, 1)
 
-    open_page(page, "Experiments")
     for tab, switch in {"No positions": "no_encoder_positions", "No mask": "no_mask"}.items():
+        open_page(page, "Experiments")
         choose(page, tab)
         expect(page.get_by_role("button", name=tab, exact=True, pressed=True)).to_be_visible()
+        open_page(page, "Attention")
         choose(page, "Masked decoder attention")
         page.locator("[data-head='2/2']").click()
         expect_run(page, changed(**{switch: True}), "decoder", 2, 2)
