@@ -155,6 +155,7 @@ def kept_page(request, browser, address, spare_pages):
         page.close()
     else:
         page.evaluate("document.fullscreenElement && document.exitFullscreen()")
+        page.evaluate("localStorage.removeItem('headscope.detail')")
         page.mouse.up()
         page.mouse.move(0, 0)
         page.set_viewport_size(SCREEN)

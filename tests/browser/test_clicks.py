@@ -72,6 +72,8 @@ def test_the_explorer_answers_in_every_part(press):
     long = view | {"text": "나는 오늘 학교에 갔다. " * 4}  # which a drag would zoom into
     assert press(long, ".nsewdrag")["page"] == "inside"
     assert press(view, ".ytick", 2)["query"] == "2"
+    assert press(view, ".hs-bands [data-query]", 3)["query"] == "3"
+    view |= {"measure": "norm"}  # which opens the detail
     assert press(view, ".hs-lines [data-query]", 3)["query"] == "3"
     assert press(view, ".hs-lines [data-head]", 4)["head"] == "5"
     assert press(view, "[data-head='2/3']")["layer"] == "2"

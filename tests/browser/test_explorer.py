@@ -131,6 +131,8 @@ def test_the_chart_is_never_blank_or_rebuilt_while_the_server_follows(page, visi
 @pytest.mark.kept_page
 def test_pointing_at_a_token_shows_its_lines_heads_and_sentence(page, visit, opening):
     visit(layer=3, head=2)
+    choose(page, "More detail")
+    explored(page)
     query = [token.text for token in opening.predicted_tokens].index("pizza")
     box = page.locator(".hs-plot .ytick").nth(query).bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
@@ -175,6 +177,7 @@ def test_the_arrow_keys_work_after_typing_and_clicking_the_picture(page, visit):
 @pytest.mark.kept_page
 def test_merged_words_sum_their_tokens(page, visit, opening):
     visit(layer=4, head=1)
+    choose(page, "More detail")
     page.get_by_label("Merge subwords into words").check()
     assert [re.match("[가-힣]*", tick)[0] for tick in ticks(page, "x")[:2]] == ["철수는", "오늘"]
     assert ticks(page, "y")[:2] == ["[start] → Cheolsu", "Cheolsu → ate"]

@@ -82,6 +82,8 @@ def test_markup_stays_text_everywhere(page, visit):
         assert tick.startswith(typed)
     assert "unknown" in keys[2]
     expect(page.locator(".hs-plot .ytick").nth(4)).to_have_text("$a$ → &amp")
+    expect(page.locator(".hs-bands")).to_contain_text("<b>x</b>")
+    page.get_by_role("button", name="More detail").click()
     expect(page.locator(".hs-lines")).to_contain_text("<b>x</b>")
     expect(page.get_by_test_id("stMain").locator("img, s")).to_have_count(0)
 

@@ -139,6 +139,7 @@ def test_the_table_comes_first_and_importance_follows(page, visit, ko_en):
 @pytest.mark.kept_page
 def test_the_explorer_offers_norms_and_rollout(page, visit, ko_en, opening):
     visit(kind="encoder", layer=3, head=2)
+    choose(page, "More detail")
     for label, says, expected in (
         ("Norm-weighted", "size of each", norm_weighted(opening, "encoder")[2, 1]),
         ("Rollout (encoder)", "all the layers", rollout(opening)[2]),

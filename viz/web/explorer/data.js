@@ -40,6 +40,7 @@ import { WHOLE } from "#web/explorer/grids.js";
  * @property {Record<string, {role: string, here: number, usually: number}>} roles By kind.layer.head.
  * @property {string[]} off
  * @property {number | null} firstShare Of all weight, if so much of it rests on the first token.
+ * @property {string} measure The one asked for, which a grid may lack.
  * @property {boolean} plain Without stars and badges.
  * @property {{glosses: string, romanize: boolean}} glossing
  * @property {MapData} map

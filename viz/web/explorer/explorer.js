@@ -6,6 +6,7 @@ import { dragMode, readTheme } from "#web/base/theme.js";
 /** @import {Changes, Context, Part} from "#web/panels/renderer.js" */
 /** @import {Theme} from "#web/base/theme.js" */
 /** @import {Chosen, Data, Grid, Selection} from "./data.js" */
+import { createBands } from "#web/explorer/bands.js";
 import { caption } from "#web/explorer/caption.js";
 import * as read from "#web/explorer/data.js";
 import { zoomable } from "#web/explorer/figure.js";
@@ -29,6 +30,7 @@ import { createThumbnails, headTitle, roleOf } from "#web/explorer/thumbnails.js
 /** @type {Record<string, number[]>} Steps in layer and in head. */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const A_CELL = { page: "inside", part: "cell" };
+const WITHOUT_DETAIL = { measure: "weights", words: false, skip_first: false };
 const TO_BEST = { layer: null, head: "best" };
 const FOR_THE_HOST = ["page", "measure", "glosses", "romanize"];
 const PAUSE = 250; // milliseconds
@@ -44,9 +46,12 @@ export function createExplorer(context) {
   /** @type {number | null} */ let pointedAt = null;
   let [drawnIn, preparing] = [{ width: 0, height: 0 }, 0];
 
+  let hasDetail = context.detail?.isOpen() ?? true;
+
   const can = (/** @type {Changes} */ changes) => context.can?.(changes) ?? true;
   const shows = (/** @type {string} */ field) => context.controls?.includes(field) ?? true;
-  const options = createOptions(select, can, shows);
+  const options = createOptions(select, can, shows, toggleDetail);
+  const bands = createBands(pointAt, hold);
   const map = createSmallMap(select, (changes) => !changes.page || can(changes));
   const thumbnails = createThumbnails(pick);
   // One for each kind, since laying out another kind's labels is what takes Plotly longest.
@@ -56,20 +61,45 @@ export function createExplorer(context) {
   const frame = html("div", { class: "hs-frame", "data-once": "" });
   const focus = createFocus(pointAt, hold, (head) => pick(selection.layer, head));
   const [title, remark] = [html("span"), html("small")];
-  const [keysHint, measure] = [html("p", { class: "hs-hint" }), html("p", { class: "hs-hint" })];
+  const [keysHint, measure] = [
+    html("p", { class: "hs-hint hs-detail" }),
+    html("p", { class: "hs-hint hs-detail" }),
+  ];
+  const aboutHeads = html("p", { class: "hs-hint hs-about-heads" });
   const sentence = html("p", { class: "hs-caption", "aria-live": "polite" });
   const toBest = html("button", { class: "hs-button hs-to-best" });
   toBest.onclick = () => select(TO_BEST);
-  const aside = html("aside", {}, map.element, thumbnails.element, toBest, keysHint, measure);
+  const aside = html(
+    "aside",
+    {},
+    map.element,
+    aboutHeads,
+    thumbnails.element,
+    toBest,
+    keysHint,
+    measure,
+  );
   const power = html("button", { class: "hs-button hs-power" });
   const heading = html("header", {}, html("h3", {}, title, remark), power);
   const main = html("section", { class: "hs-main" }, heading, frame);
   const root = html("div", { class: "hs-explorer", tabindex: -1 });
-  root.append(options.element, aside, main, focus.element, sentence);
+  root.append(options.element, bands.element, aside, main, focus.element, sentence);
 
   // Plotly swallows the press that would take the focus, and the arrow keys, from the text box.
   const takeFocus = () => root.focus({ preventScroll: true });
   frame.addEventListener("pointerdown", takeFocus);
+
+  /** A lecture's step says itself which controls it has. */
+  const isSimple = () => !hasDetail && !root.closest(".hs-presenting");
+
+  const usesDetail = () => chosen.words || chosen.skip_first || data.measure !== "weights";
+
+  function toggleDetail() {
+    hasDetail = !hasDetail;
+    context.detail?.remember(hasDetail);
+    if (hasDetail || !usesDetail()) draw();
+    else context.onAsk(WITHOUT_DETAIL); // nothing stays in force once its control is hidden
+  }
 
   /** @param {Changes} asked */
   function select(asked) {
@@ -157,6 +187,8 @@ export function createExplorer(context) {
     root.classList.toggle("hs-awaiting", !isHeld(selection));
     if (!isHeld(selection))
       return thumbnails.draw({ ...state, selection, grid: data.gridOf(selection) });
+    root.classList.toggle("hs-simple", isSimple());
+    bands.element.hidden = aboutHeads.hidden = !isSimple();
     state = stateOf(selection, readTheme(root, context));
     const [{ text, best }, { grid }, { kind, layer, head }] = [data, state, selection];
     const heatmap = heatmapOf(selection);
@@ -174,6 +206,7 @@ export function createExplorer(context) {
     const [score, share] = [best.cross?.score?.toFixed(2) ?? "", (data.firstShare ?? 0) * 100];
     const hint = text[data.firstShare ? "first_share" : "measure"];
     measure.replaceChildren(...fill(hint, { score, share: share.toFixed(0) }));
+    aboutHeads.textContent = text.about_heads;
     title.textContent = headTitle(state, layer, head);
     const name = `${kind}.${layer}.${head}`;
     const off = { toggle: name, among: [grid.layers, grid.heads] };
@@ -189,17 +222,21 @@ export function createExplorer(context) {
     // With one kind there are no tabs, and the top row has the room that the title lacks.
     const legend = data.kinds.length > 1 || context.controls ? [] : signs.splice(0);
     options.draw(state, legend.filter(Boolean).join(" · "));
+    options.drawDetail(text, context.detail && !root.closest(".hs-presenting") ? hasDetail : null);
     const remarks = [
       data.off.includes(name) && text.off,
       !data.plain && read.isStarred(data, kind, layer, head) && text.best,
-      roleOf(state, layer, head)?.sentence,
+      !isSimple() && roleOf(state, layer, head)?.sentence,
       ...signs,
     ];
     remark.textContent = remark.title = remarks.filter(Boolean).join(" · ");
     map.draw(data.map, selection);
     thumbnails.draw(state);
-    drawRow(); // before the heatmap, which takes the room that the caption leaves
-    frame.style.setProperty("--rows", `${grid.queries.length}`);
+    root.style.setProperty("--rows", `${grid.queries.length}`);
+    // The pictures take the room that the caption leaves.
+    sentence.replaceChildren(...caption(state, rowInFocus()));
+    if (isSimple()) bands.draw(state);
+    drawRow();
     drawnIn = room();
     heatmap.draw(state, drawnIn);
   }
@@ -208,7 +245,8 @@ export function createExplorer(context) {
     const row = rowInFocus();
     sentence.replaceChildren(...caption(state, row));
     heatmapOf(state.selection).outlineRow(row);
-    focus.draw(state, row);
+    if (isSimple()) bands.light(row);
+    else focus.draw(state, row);
   }
 
   /** @param {KeyboardEvent} event */
@@ -255,6 +293,7 @@ export function createExplorer(context) {
     draw({ header }) {
       data = { ...header, roleColours: context.palette.roles };
       chosen = data.chosen;
+      hasDetail ||= usesDetail(); // a link opens with the controls that it names in view
       selection = /** @type {Selection} */ (read.selectionOf(data, chosen));
       pointedAt = null;
       reportHead();

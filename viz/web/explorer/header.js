@@ -26,6 +26,7 @@ export function explorerHeader(view, trace, say) {
     },
     chosen: { kind, layer, head, query, words, skip_first },
     best: trace.best,
+    measure: view.measure,
     plain: view.plain,
     glossing: { glosses, romanize },
     model: trace.wording[say.language].model,

@@ -8,8 +8,9 @@ import { html } from "#web/base/dom.js";
 const MEASURES = ["weights", "norm", "rollout"];
 
 /** @param {(changes: Changes) => void} onPick @param {(changes: Changes) => boolean} can
- * @param {(field: string) => boolean} shows Whether a lecture's step has that control. */
-export function createOptions(onPick, can, shows) {
+ * @param {(field: string) => boolean} shows Whether a lecture's step has that control.
+ * @param {() => void} onToggleDetail */
+export function createOptions(onPick, can, shows, onToggleDetail) {
   const tabs = /** @type {const} */ (["encoder", "decoder", "cross"]).map((kind) => {
     const tab = html("button", { class: `hs-tab hs-tab-${kind}` });
     tab.addEventListener("click", () => onPick({ kind }));
@@ -18,11 +19,13 @@ export function createOptions(onPick, can, shows) {
   const boxes = /** @type {const} */ (["skip_first", "words"]).map((name) => {
     const [box, words] = [html("input", { type: "checkbox" }), html("span")];
     box.addEventListener("change", () => onPick({ [name]: box.checked }));
-    return { name, box, words, label: html("label", {}, box, words) };
+    return { name, box, words, label: html("label", { class: "hs-detail" }, box, words) };
   });
-  const measures = html("select", { class: "hs-menu" });
+  const measures = html("select", { class: "hs-menu hs-detail" });
   measures.append(...MEASURES.map((each) => new Option("", each)));
   measures.addEventListener("change", () => onPick({ measure: measures.value }));
+  const detail = html("button", { class: "hs-button" });
+  detail.onclick = onToggleDetail;
   const legend = html("p", { class: "hs-hint hs-legend" });
   const [helpTitle, helpText] = [html("summary"), html("section")];
   const glossing = createGlossing(onPick);
@@ -47,7 +50,13 @@ export function createOptions(onPick, can, shows) {
       help,
       measures,
       ...boxes.map(({ label }) => label),
+      detail,
     ),
+    /** @param {Record<string, string>} text @param {boolean | null} isOpen Null: there is no choice. */
+    drawDetail(text, isOpen) {
+      Object.assign(detail, { hidden: isOpen === null, ariaExpanded: `${Boolean(isOpen)}` });
+      detail.textContent = text[isOpen ? "less_detail" : "more_detail"];
+    },
     /** @param {State} state @param {string} signs What the marks on the heatmap mean. */
     draw({ data, grid, selection }, signs) {
       Object.assign(legend, { textContent: signs, hidden: !signs });

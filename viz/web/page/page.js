@@ -6,6 +6,7 @@
 import { createExplorer } from "#web/explorer/explorer.js";
 import { createMap } from "#web/explorer/map.js";
 import { compose, contentOf, sayerOf } from "#web/page/compose.js";
+import { createDetail } from "#web/page/detail.js";
 import { createPicture } from "#web/page/picture.js";
 import { createReplaced } from "#web/page/replaced.js";
 import { aroundStep, givesAway } from "#web/page/step.js";
@@ -64,6 +65,7 @@ export function createPage(host) {
     ...host,
     onAsk: (changes) => host.onAsk(completed(changes)),
     onMove: (changes) => host.onMove(typing.completed(changes)),
+    detail: createDetail(),
     onHead: typing.sawHead,
     withOpeningHead: typing.withOpeningHead,
   });
