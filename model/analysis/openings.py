@@ -25,11 +25,13 @@ def link_scores(trace: Trace, kind: Kind) -> Floats:
     return scores
 
 
-def opening_row(
-    weights: Floats, mask: Floats | None, row_is_word: Sequence[bool], key_is_word: Sequence[bool]
-) -> int:
-    """Of a (query, key) matrix, the row with the strongest link between two words."""
-    visible = np.full(len(weights), weights.shape[1]) if mask is None else (~mask).sum(1)
-    has_choice = visible > 2  # a strong link says little where there was none
-    strength = weights.max(1) + np.array(key_is_word)[weights.argmax(1)]
-    return int((strength + has_choice + np.array(row_is_word)).argmax())
+def opening_rows(
+    weights: Floats, visible: Floats, row_is_word: Sequence[bool], key_is_word: Sequence[bool]
+) -> Floats:
+    """For each matrix of (..., query, key), the row with the strongest link between two words.
+
+    `visible` counts each row's keys: a strong link says little where there was no choice.
+    """
+    strength = weights.max(-1) + np.array(key_is_word)[weights.argmax(-1)]
+    rows: Floats = (strength + (visible > 2) + np.array(row_is_word)).argmax(-1)
+    return rows

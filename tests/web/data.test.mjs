@@ -1,17 +1,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { largestAt } from "../../viz/web/base/packed.js";
 import * as explorer from "../../viz/web/explorer/data.js";
 
 const labels = (count) => Array.from({ length: count }, (_, at) => ({ text: `${at}` }));
 const [LAYERS, HEADS, QUERIES, KEYS] = [2, 3, 4, 6];
 
-/** Each weight's digits spell its place. The bytes start at an odd address, as they can in a reply. */
+/** Each weight's digits spell its place. */
 function spelled(layer) {
   const numbers = [];
   for (let head = 1; head <= HEADS; head++)
     for (let query = 0; query < QUERIES; query++)
       for (let key = 0; key < KEYS; key++) numbers.push(Number(`${layer}${head}${query}${key}`));
-  return Uint8Array.of(0, ...numbers.flatMap((each) => [each & 255, each >> 8])).subarray(1);
+  return Uint16Array.from(numbers);
 }
 const grid = {
   layers: LAYERS,
@@ -21,12 +22,10 @@ const grid = {
   visibleKeys: [KEYS, KEYS, KEYS, KEYS],
   queryStarts: [0, 1, 4, 5],
   measure: "weights",
-  weights: [spelled(1), spelled(2)],
+  sharesOf: spelled,
 };
 const header = {
-  grids: {
-    tokens: { encoder: { ...grid, heads: 1, measure: "rollout" }, decoder: grid, cross: grid },
-  },
+  gridOf: ({ kind }) => (kind === "encoder" ? { ...grid, heads: 1, measure: "rollout" } : grid),
   best: { encoder: { layer: 1, heads: [2, 2] }, cross: { layer: 2, heads: [3, 1], score: 0.6 } },
 };
 
@@ -53,8 +52,9 @@ test("a pixel holds the largest weight that it covers and the mask leaves", () =
 });
 
 test("thumbnails that the server has shrunk need no layer, and are masked here", () => {
-  const small = { rows: [0, 2, 4, 6], columns: [0, 1, 3, 4, 6, 7], weights: grid.weights };
-  const large = { ...grid, small, weights: [null, null], visibleKeys: [1, 2, 3, 4, 5, 6, 7, 8] };
+  const thumbnails = [1, 2].map((layer) => ({ data: spelled(layer) }));
+  const small = { rows: [0, 2, 4, 6], columns: [0, 1, 3, 4, 6, 7], thumbnails };
+  const large = { ...grid, large: small, sharesOf: null, isMasked: true };
   const rows = explorer.pooled(large, 2, 3, 32).map(digits);
   assert.deepEqual(rows[1], [2310, 2311, 2312, -1, -1, -1]);
   assert.deepEqual(rows[3], [2330, 2331, 2332, 2333, 2334, 2335]);
@@ -74,7 +74,7 @@ for (const [name, chosen, expected] of [
   ["rollout has only the mean", { kind: "encoder" }, [1, "mean"]],
   ["an unranked kind needs the server", { kind: "decoder", layer: 1 }, null],
   ["unless its head is chosen", { kind: "decoder", layer: 1, head: 2 }, [1, 2]],
-  ["a unit that was not sent needs the server", { words: true }, null],
+  ["merged words need no server", { words: true }, [2, 1]],
 ]) {
   test(name, () => {
     const found = explorer.selectionOf(header, {
@@ -96,16 +96,11 @@ test("only the best aligning head has a star", () => {
   assert.deepEqual(starred({ best: unscored }, "cross"), []);
 });
 
-test("the kinds are those that were sent, in either unit", () => {
-  assert.deepEqual(explorer.kindsOf(header), ["encoder", "decoder", "cross"]);
-  assert.deepEqual(explorer.kindsOf({ grids: { words: { decoder: grid } } }), ["decoder"]);
-});
-
 test("a token belongs to the word that began at or before it", () => {
   const rows = [0, 1, 2, 3, 4, 5].map((position) => explorer.rowAt(grid, position));
   assert.deepEqual(rows, [0, 1, 1, 1, 2, 3]);
 });
 
 test("of equal weights the first is the largest, as in numpy", () => {
-  assert.equal(explorer.largestAt([0.1, 0.4, 0.1, 0.4]), 1);
+  assert.equal(largestAt([0.1, 0.4, 0.1, 0.4]), 1);
 });

@@ -18,3 +18,10 @@ for (const padding of [0, 3]) {
     assert.deepEqual(unpack(inner), [Uint8Array.of(7)]);
   });
 }
+
+test("16-bit shares may start at an odd byte", () => {
+  const json = new TextEncoder().encode('{"shape": [2], "$shares": {"$bytes": [0, 4]}} ');
+  const bytes = Uint8Array.of(0, json.length, 0, 0, 0, ...json, 1, 0, 255, 255).subarray(1);
+  assert.equal((bytes.byteOffset + 4 + json.length) % 2, 1);
+  assert.deepEqual([...unpack(bytes).data], [1, 65535]);
+});

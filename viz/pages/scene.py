@@ -6,7 +6,9 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from headscope.model.analysis.openings import link_scores, opening_row
+import numpy as np
+
+from headscope.model.analysis.openings import link_scores, opening_rows
 from headscope.model.analysis.roles import FIXED_SENTENCES
 from headscope.model.bundled import choose_model
 from headscope.model.config import Config, Kind
@@ -184,7 +186,8 @@ def _opening_row(place: Place) -> int:
     key_is_word = [label.is_word for label in place.columns]
     if continues:
         key_is_word[0] = False  # a row that rests on the first token has found nothing
-    return opening_row(place.weights, record.mask, row_is_word, key_is_word)
+    hidden = np.zeros(place.weights.shape, bool) if record.mask is None else record.mask
+    return int(opening_rows(place.weights, (~hidden).sum(1), row_is_word, key_is_word))
 
 
 def config_of(view: View, runner: Runner) -> Config | None:

@@ -142,7 +142,7 @@ export function placeOf({ view, trace, say }, kind = view.kind) {
   return { kind, layer, head, isMean, isOff, record, read, predicted, rows, columns, title };
 }
 
-/** The row with the strongest link between two words: see `opening_row` in openings.py.
+/** The row with the strongest link between two words: see `opening_rows` in openings.py.
  * @param {ArrayLike<number>[]} matrix @param {number[]} visible @param {Label[]} rows @param {Label[]} keys @param {PackedTrace} trace */
 export function openingRow(matrix, visible, rows, keys, trace) {
   const isPrompt = !trace.config.encoder;
