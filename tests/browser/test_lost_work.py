@@ -81,7 +81,7 @@ def test_typing_on_outlasts_the_reply_and_a_page_click_comes_after_it(page, visi
     open_page(page, "Decoding")
     box = page.get_by_role("textbox", name="Sentence", exact=True)
     box.fill("눈이")
-    assert settled(page) == {"text": "비가 온다", "page": "decoding"}
+    assert settled(page) == {"text": "비가 온다", "page": "decoding", "layer": "4", "head": "5"}
     expect(box).to_have_value("눈이")
 
 

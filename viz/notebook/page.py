@@ -15,11 +15,12 @@ from pathlib import Path
 from headscope.model.errors import InputError
 from headscope.model.files import write_whole
 from headscope.viz.pages.content import Content
-from headscope.viz.text import Strings
+from headscope.viz.text import Strings, strings
 from headscope.viz.web.document import self_contained
 from headscope.viz.web.packing import pack, setting
 
 _FRAME = "display:block;width:100%;border:0"
+_EXPLORERS_SECTIONS = ("changed", "explorer", "help", "kind", "map", "note", "page", "stage")
 _GZIP = 31  # for zlib's `wbits`
 
 
@@ -66,7 +67,7 @@ def page_of(
         say.language,
         entry="hosts/notebook/main.js",
         styles=tuple(styles),
-        blocks={"numbers": numbers, "setting": _setting(say.language)},
+        blocks={"numbers": numbers, "setting": _setting(say.language, _is_explorer(content))},
         body_class=style,
     )
     return Page(title, text, say("notebook.untrusted"), height)
@@ -75,9 +76,17 @@ def page_of(
 def _has_formulas(content: Content) -> bool:
     if drawing := content.get("drawing"):
         return bool(drawing["formulas"])
-    return bool(content["picture"]["page"] != "attention")
+    return not _is_explorer(content)
+
+
+def _is_explorer(content: Content) -> bool:
+    return bool(content["picture"]["page"] == "attention")
 
 
 @cache
-def _setting(language: str) -> bytes:
-    return zlib.compress(pack(setting(language)), wbits=_GZIP)
+def _setting(language: str, is_explorer: bool) -> bytes:
+    """A notebook may hold dozens of explorers, so each takes only the words that it uses."""
+    own = setting(language)
+    if is_explorer:
+        own["table"] = {name: strings(language).table[name] for name in _EXPLORERS_SECTIONS}
+    return zlib.compress(pack(own), wbits=_GZIP)
