@@ -192,6 +192,7 @@ def test_merged_words_sum_their_tokens(page, visit, opening):
 
 def test_the_map_opens_each_part_and_the_choice_survives(page, visit):
     visit(layer=2, head=5)
+    choose(page, "More detail")
     choose(page, "Masked attention")
     expect(page.get_by_role("button", name=TABS["decoder"])).to_have_attribute(
         "aria-pressed", "true"

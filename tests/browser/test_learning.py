@@ -89,7 +89,7 @@ def test_an_export_shows_each_runs_own_numbers(page, tmp_path, brief, export, la
             weights = frame.attention["cross"][:5]
             np.testing.assert_allclose(drawn(page, "weights"), weights, atol=1e-4)
         if name == "mask":
-            expect(page.locator(".hs-caption")).to_contain_text(f" {run.losses[20]:.2f}")
+            expect(page.locator(".hs-caption")).to_contain_text(f" {frame.share_right():.0%} ")
         expect(page.locator(".hs-note")).to_have_count(0)
         page.keyboard.press("PageDown")
 

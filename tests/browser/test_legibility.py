@@ -51,7 +51,8 @@ def walk(page, fields, sizes):
 @pytest.mark.kept_page
 def test_every_picture_can_be_read(page, visit, length, sizes):
     visit()
-    assert walk(page, SENTENCES[length], sizes) == {}
+    faults = walk(page, SENTENCES[length], sizes)
+    assert not faults, str(faults)
 
 
 @pytest.mark.kept_page

@@ -35,7 +35,7 @@ export function layOut(queries, keys, room, isMasked = false) {
   const count = Math.max(...rows.map((row) => row.length));
   const step = (isUpright ? room.height : room.width) / count;
   const font = isUpright
-    ? Math.max(SMALLEST_FONT, Math.min(room.font, step * 0.8))
+    ? Math.max(SMALLEST_FONT, Math.min(room.font, step * 0.75))
     : Math.min(room.font * 1.3, fitting);
   const widest = Math.max(2, Math.min(step * (keys ? 0.5 : 0.2), font * (keys ? 1.3 : 0.6)));
 
@@ -43,14 +43,17 @@ export function layOut(queries, keys, room, isMasked = false) {
   const [length, depth] = isUpright ? [room.height, room.width] : [room.width, room.height];
   const point = (/** @type {number} */ along, /** @type {number} */ across) =>
     (isUpright ? [across, along] : [along, across]).map((each) => each.toFixed(1)).join(" ");
-  const centres = rows.map((row) => spread(row.map(isUpright ? () => 1 : widthOf), length));
+  const margin = isUpright ? font / 2 : 0; // for the first and last of crowded labels
+  const centres = rows.map((row) =>
+    spread(row.map(isUpright ? () => 1 : widthOf), length - 2 * margin).map((at) => at + margin),
+  );
   const thickness = rows.map((row) => {
     if (isUpright) return font * (Math.max(...row.map(({ text }) => room.widthOf(text))) + 0.5);
     return font * (row.some(({ note }) => note) ? 2.6 : 1.7);
   });
   /** @param {number[]} alongs @param {number} across @param {string} anchor @returns {Spot[]} */
   function spots(alongs, across, anchor) {
-    const every = isUpright ? Math.ceil((font * 1.1 * alongs.length) / length) : 1;
+    const every = isUpright ? Math.ceil((font * 1.15 * alongs.length) / (length - font)) : 1;
     return alongs.map((along, at) => ({
       x: isUpright ? across : along,
       y: isUpright ? along : across,

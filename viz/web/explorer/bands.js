@@ -115,19 +115,27 @@ export function createBands(onPoint, onPick) {
     },
     /** @param {number} row */
     light(row) {
-      const seen = new Set([largestAt(state.matrix[row])]);
-      for (const { query, key, weight } of links) {
+      for (const { query, key } of links) {
         const band = /** @type {SVGElement} */ (drawn.get(`${query} ${key}`));
         const look = restsOn(state.grid, key) ? "faint" : "plain";
         band.setAttribute("class", `hs-band hs-band-${query === row ? "lit" : look}`);
-        if (query === row && weight >= 0.25) seen.add(key);
       }
+      const strongest = largestAt(state.matrix[row]);
       const isCross = state.selection.kind === "cross";
       for (const token of /** @type {Iterable<SVGElement>} */ (words.children)) {
-        const { query, key } = token.dataset;
-        const isQuery = query === `${row}`;
+        const isAKey = token.dataset.key !== undefined;
+        const at = Number(token.dataset.query ?? token.dataset.key);
+        const spots = isAKey ? layout.keys : layout.queries;
+        const lit = isCross ? [isAKey ? strongest : row] : [row, strongest];
+        // Where labels are crowded, a lit one takes its neighbours' room.
+        const covers = (/** @type {number} */ other) =>
+          layout.isUpright &&
+          other !== at &&
+          Math.abs(spots[other].y - spots[at].y) < layout.font * 1.15;
+        const isQuery = !isAKey && at === row;
         token.classList.toggle("hs-query", isQuery);
-        token.classList.toggle("hs-key", !isQuery && seen.has(Number(isCross ? key : query)));
+        token.classList.toggle("hs-key", !isQuery && lit.includes(at));
+        token.classList.toggle("hs-beneath", !isQuery && lit.some(covers));
       }
     },
   };
