@@ -103,6 +103,11 @@ def en_de():
 
 
 @pytest.fixture(scope="session")
+def en_ko():
+    return load("en-ko")
+
+
+@pytest.fixture(scope="session")
 def open_from_hub():
     """Opens a hub model, downloading it if need be."""
 

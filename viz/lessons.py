@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from headscope.viz.lecture import Lecture
 from headscope.viz.text import read_table
+from headscope.viz.text.examples import view_in
 from headscope.viz.view import Language, Lesson
 
 NAMES: tuple[Lesson, ...] = get_args(Lesson)
@@ -56,7 +57,7 @@ def other_tasks() -> dict[str, tuple[str, str]]:
 
 def _in(language: str, step: dict[str, Any]) -> dict[str, Any]:
     shared = {field: value for field, value in step.items() if field not in get_args(Language)}
-    view = {"plain": True} | step.get("view", {}) | step[language].get("view", {})
+    view = {"plain": True} | view_in(language, step)
     return {"controls": [], **shared, **step[language], "view": view}
 
 

@@ -8,7 +8,7 @@ on:
   workflow_dispatch:
 
 env:
-  LESSONS: attention transformer gpt # each becomes NAME.html; the first is also the index
+  LESSONS: attention transformer gpt # each becomes NAME.html and NAME.ko.html; the first is also the index
 
 permissions:
   contents: read
@@ -29,6 +29,7 @@ jobs:
           mkdir site
           for name in $LESSONS; do
             .venv/bin/headscope export --lecture "$name" --live -o "site/$name.html"
+            .venv/bin/headscope export --lecture "$name" --live --language ko -o "site/$name.ko.html"
           done
           cp "site/${LESSONS%% *}.html" site/index.html
       - uses: actions/upload-pages-artifact@v3

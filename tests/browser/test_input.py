@@ -82,9 +82,9 @@ def test_markup_stays_text_everywhere(page, visit):
         assert tick.startswith(typed)
     assert "unknown" in keys[2]
     expect(page.locator(".hs-plot .ytick").nth(4)).to_have_text("$a$ → &amp")
-    expect(page.locator(".hs-bands")).to_contain_text("<b>x</b>")
-    page.get_by_role("button", name="More detail").click()
     expect(page.locator(".hs-lines")).to_contain_text("<b>x</b>")
+    page.get_by_role("button", name="Less detail").click()
+    expect(page.locator(".hs-bands")).to_contain_text("/s>")
     expect(page.get_by_test_id("stMain").locator("img, s")).to_have_count(0)
 
     visit(text="가<", page="positions")
@@ -129,7 +129,7 @@ def test_back_returns_to_the_previous_sentence(page, visit, type_sentence, openi
 @pytest.mark.kept_page
 def test_every_example_opens_at_its_own_picture(page, visit):
     visit()
-    for index, view in enumerate(examples_for("auto", None).values()):
+    for index, view in enumerate(examples_for("auto", None, "en").values()):
         page.get_by_role("textbox", name="Sentence", exact=True).fill("an unsent draft")
         page.get_by_role("button", name="Examples").click()
         page.get_by_role("menuitem").nth(index).click()

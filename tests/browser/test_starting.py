@@ -33,6 +33,8 @@ def test_the_wheel_is_whole_and_offers_a_named_folder_beside_a_damaged_one(
     assert [path.name for path in site.iterdir() if path.suffix != ".dist-info"] == ["headscope"]
 
     assert (site / "headscope" / "py.typed").is_file()
+    weights = site.glob("headscope/checkpoints/*/model.safetensors")
+    assert sorted(path.parent.name for path in weights) == ["en-de", "en-ko", "ko-en"]
     (own := tmp_path / "own").mkdir()
     for name in ("model", "viz", "app"):
         (own / f"{name}.py").write_text(f"raise SystemExit('{name}.py was imported')")

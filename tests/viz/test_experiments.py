@@ -72,3 +72,9 @@ def test_a_mean_is_not_called_a_head_that_is_off(show_tiny):
     for head in (1, "mean"):
         labels = show_tiny(page="experiments", off=["cross"], layer=1, head=head).texts("label")
         assert any("discarded" in each for each in labels) == (head == 1)
+
+
+def test_german_is_beside_korean_only_when_asked_for(show):
+    view = {"page": "experiments", "experiment": "models", "model": "en-ko", "text": "I am tired."}
+    assert len(show(**view).traces("weights")) == 1
+    assert show(**view, beside="auto").texts("heading")[1] == "Ich bin müde."

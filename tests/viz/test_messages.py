@@ -136,3 +136,26 @@ def test_a_link_to_the_learning_page_gets_its_top_bar_before_any_training(monkey
     ):
         assert later["body"]["content"]
         assert later["asks"] is None
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "models"),
+    [
+        ("ko", "It is raining.", ["en-ko", "en-ko", "en-ko", "en-de"]),
+        ("ko", "비가 온다", ["auto", "ko-en", "ko-en", "en-de"]),
+        ("en", "It is raining.", ["auto", "ko-en", "en-ko", "en-de"]),
+    ],
+)
+def test_in_korean_a_carried_sentence_goes_to_the_model_that_reads_it(language, text, models):
+    named = ["auto", "ko-en", "en-ko", "en-de"]
+    steps = (f"[[step]]\nview = {{ model = '{x}', off = ['cross.1.2'] }}\n" for x in named)
+    own = {"text": "format = 2\n" + "".join(steps)}
+
+    def opened(step, carried):
+        view = {"lecture": "own", "language": language, "text": text, "carried": carried}
+        return View(**exchange({"own": own, "view": view}, [{"step": step}])[0]["view"])
+
+    for step, (own_model, model) in enumerate(zip(named, models, strict=True), start=1):
+        view = opened(step, carried=True)
+        assert (view.model, view.text, view.off) == (model, text, ("cross.1.2",))
+        assert opened(step, carried=False).model == own_model

@@ -56,6 +56,10 @@ def test_each_cause_has_its_note(noted, source, output, note, doubts):
         ("It costs 34,700 won.", "Es kostet 34.700 Won."),
         ("It is 3.5 km at 2:05.", "Es sind 3,5 km um 2.05 Uhr."),
         ("It costs 2 million.", "Es kostet 2.000.000."),
+        ("It costs 2 million won.", "2백만 원이다."),
+        ("It costs 50,000 won.", "5만 원이다."),
+        ("It is 3 hundred.", "Es sind 300."),
+        ("I am tired. It is raining.", "나는 피곤하다. 비가 온다."),
         ("Cats, dogs etc. are pets.", "Katzen und Hunde sind Haustiere."),
         ("I have 12 cats.", "Ich habe zwölf Katzen."),
         ("Mr. Kim met Dr. J. Lee.", "Herr Kim traf Doktor Lee."),
@@ -64,6 +68,11 @@ def test_each_cause_has_its_note(noted, source, output, note, doubts):
 )
 def test_a_right_translation_has_none(noted, source, output):
     assert noted(source, output) == ([], "")
+
+
+def test_a_doubt_about_korean_offers_no_model_that_writes_german(noted):
+    [note], stronger = noted("It costs 50,000 won.", "5천 원이다.", model="en-ko")
+    assert ("does not have 50,000" in note, stronger) == (True, "")
 
 
 def test_the_cap_and_a_given_target_are_mentioned(noted):

@@ -127,13 +127,14 @@ def test_the_overview_lists_what_has_changed_since_the_paper(request, show, fixt
 
 def test_an_example_gives_way_to_one_for_the_new_model(tiny, tiny_gpt, tiny_bert, tiny_headless):
     def chosen(loaded, view, name=""):
-        return suited(view, name, loaded.model.config, loaded.source_language).get("text")
+        return suited(view, name, loaded.model.config, loaded.source_language, "en").get("text")
 
-    text = {name: example.view.text for name, example in examples().items()}
+    text = {name: example.view.text for name, example in examples("en").items()}
     assert chosen(tiny_gpt, View()) == text["indirect_object"]
     assert chosen(tiny_bert, View()) == text["capital"]
-    multilingual = examples()["korean_blank"].view.model
-    assert suited(View(), multilingual, tiny_bert.model.config, "")["text"] == text["korean_blank"]
+    multilingual = examples("en")["korean_blank"].view.model
+    for_multilingual = suited(View(), multilingual, tiny_bert.model.config, "", "en")
+    assert for_multilingual["text"] == text["korean_blank"]
     assert "[MASK]" not in chosen(tiny_headless, View(text=text["capital"]))
     assert chosen(tiny, View(text=text["capital"])) == text["verb_last"]
     assert chosen(tiny_bert, View(text="My own words")) is None

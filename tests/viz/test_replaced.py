@@ -10,7 +10,9 @@ from tests.shown import in_node
 
 OWN = View(page="experiments", text="I am tired.", off=["cross.2.3"], layer=2, head=3)
 TABS = {each.name: each.opens for each in reversed(PICTURES) if each.page == "experiments"}
-EXAMPLES = [each.model_dump(exclude={*PRESENTING}) for each in examples_for("auto", None).values()]
+EXAMPLES = [
+    each.model_dump(exclude={*PRESENTING}) for each in examples_for("auto", None, "en").values()
+]
 HEADS = "your choice of heads to switch off"
 BRING_BACK = None
 

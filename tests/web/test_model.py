@@ -19,7 +19,7 @@ from sentencepiece import SentencePieceProcessor
 
 from headscope.model.analysis.unsure import unsure_words
 from headscope.model.analysis.words import word_spans
-from headscope.model.bundled import CHECKPOINTS
+from headscope.model.bundled import CHECKPOINTS, bundled_models
 from headscope.model.config import Design
 from headscope.model.errors import InputError
 from headscope.model.interventions import Interventions
@@ -170,7 +170,7 @@ def assert_same_runs(translator, requests, only=None):
             raise
 
 
-@pytest.mark.parametrize("name", ["en-de", "ko-en"])
+@pytest.mark.parametrize("name", bundled_models())
 def test_held_out_sentences_have_the_same_translation_attention_and_notes(name):
     assert_same_runs(opened(name), [{"text": text} for text in held_out(name)], only="weights")
 
@@ -206,7 +206,7 @@ def test_awkward_sentences_and_targets_run_alike_or_are_refused_alike():
     assert_same_runs(opened(TOY), requests, only="weights")
 
 
-@pytest.mark.parametrize("name", ["en-de", "ko-en", TOY], ids=["en-de", "ko-en", "toy"])
+@pytest.mark.parametrize("name", [*bundled_models(), TOY], ids=[*bundled_models(), "toy"])
 def test_text_is_cleaned_and_cut_alike(name):
     translator = opened(name)
     texts = [*awkward(600), *held_out("en-de", 1), *held_out("ko-en", 1)]
@@ -252,7 +252,7 @@ def test_a_whole_targets_log_probability_and_a_token_that_does_not_exist():
 
 def test_labels_are_the_same():
     ko_en = opened("ko-en")
-    texts = [each.view.text + stop for each in examples().values() for stop in ("", ".")]
+    texts = [each.glossed + stop for each in examples("en").values() for stop in ("", ".")]
     read = (refused_or(ko_en.read, text) for text in [*texts, *held_out("ko-en"), *awkward(300)])
     sentences = [tokens for tokens in read if isinstance(tokens, tuple)]
     sentences += [ko_en.written([ko_en.model.config.start_id]) + x[:-1] for x in sentences[::9]]
@@ -284,7 +284,15 @@ def test_every_final_consonant_meets_every_initial_alike():
 def test_notes_are_the_same():
     en_de, draw = opened("en-de"), random.Random(0)
     words = "THE DOOR ÄNASA open go. Why? Mr. J. 'So' é. 0 15 50 101 1,500 1.500 5만 50,000 ٥٠"
-    words = [*words.split(), "5 Thousand", "2 Millionen", "9" * 45, "9" * 44 + "8", "Hello there"]
+    words = [
+        *words.split(),
+        "5 Thousand",
+        "2 Millionen",
+        "2백만",
+        "9" * 45,
+        "9" * 44 + "8",
+        "Hello there",
+    ]
     run, calls, expected = en_de.run("Hi."), [], []
     for _ in range(600):
         source, output = (" ".join(draw.choices(words, k=draw.randint(1, 4))) for _ in range(2))

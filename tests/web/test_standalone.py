@@ -3,11 +3,14 @@
 import json
 import random
 import subprocess
+from itertools import product
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
+from headscope.model.bundled import bundled_models
+from headscope.viz.shell.navigation import model_for_typed
 from headscope.viz.view import LONGEST_IN_A_LINK, View, link_fields, rules
 from headscope.viz.web.packing import pack
 
@@ -52,6 +55,14 @@ def test_an_ask_changes_a_view_alike(walk):
             {**x, "off": set(x["off"])} for x in (dict(View(**found)), dict(expected))
         )
         assert found == expected, (view.to_query(), ask)
+
+
+def test_a_typed_sentence_goes_to_the_same_model():
+    models = ["auto", *bundled_models(), "google-t5/t5-small", ".../en-ko"]
+    texts = ["Hello.", "비가 온다", "I like 김치.", "ㅋㅋ", "\u1107\u1175", "Я устал.", "12", ""]
+    cases = [*product(models, texts, ["en", "ko"])]
+    answers = in_node("modelForTyped", [(*case, bundled_models()) for case in cases])
+    assert answers == [model_for_typed(*case) for case in cases]
 
 
 def test_links_are_written_alike(walk):

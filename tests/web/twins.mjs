@@ -3,7 +3,9 @@ import { buffer } from "node:stream/consumers";
 import { after } from "../../viz/web/base/view.js";
 import { linkTo, readLink } from "../../viz/web/hosts/export/links.js";
 import { unpack } from "../../viz/web/packing.js";
+import { modelForTyped } from "../../viz/web/page/typing.js";
 
 const { name, calls } = unpack(await buffer(process.stdin));
-const answers = calls.map((values) => ({ after, linkTo, readLink })[name](...values));
+const twins = { after, linkTo, readLink, modelForTyped };
+const answers = calls.map((values) => twins[name](...values));
 console.log(JSON.stringify(answers, (_, each) => (ArrayBuffer.isView(each) ? [...each] : each)));

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from headscope.model.analysis.roles import role_shares
+from headscope.model.bundled import bundled_models, choose_model
 from headscope.viz.lecture import Step
-from headscope.viz.lessons import LISTED, lesson, steps_of
+from headscope.viz.lessons import LISTED, NAMES, lesson, steps_of
 from headscope.viz.panels import Table
 
 GPT, BERT = "openai-community/gpt2", "google-bert/bert-base-uncased"
@@ -59,9 +60,16 @@ def test_a_lesson_has_10_to_14_steps_and_then_exercises(name, language):
 @BOTH
 def test_no_step_on_a_bundled_model_has_a_warning(show, language):
     steps = (each for name in LISTED for each in lesson(language, name).steps)
-    for view in (each.view for each in steps if each.view.model == "auto"):
+    for view in (each.view for each in steps if each.view.model in ("auto", *bundled_models())):
         if view.page != "learning" and not view.target:
             assert show(**dict(view) | {"language": language, "page": "inside"}).texts("note") == []
+
+
+@pytest.mark.parametrize(("language", "reads_english"), [("en", "en-de"), ("ko", "en-ko")])
+@pytest.mark.parametrize("name", NAMES)
+def test_a_lesson_uses_two_bundled_models_and_in_korean_no_german(name, language, reads_english):
+    used = {choose_model(view.model, view.text) for view in lesson(language, name).views}
+    assert used - {GPT, BERT} == {"ko-en", reads_english}
 
 
 def test_the_first_picture_is_a_clear_alignment(step):
@@ -94,17 +102,22 @@ def test_an_adjective_finds_its_noun_in_a_head_that_looks_ahead(step, language, 
     assert shares["previous"].max() >= 0.6  # for the task
 
 
-def test_without_the_division_nearly_everything_goes_to_one_key(step):
-    before, after = (each.z.max(1).mean() for each in step("attention.scaling").traces("weights"))
-    assert before < 0.65 < 0.9 < after
+@pytest.mark.parametrize(("language", "nearly_all"), [("en", 0.9), ("ko", 0.8)])
+def test_without_the_division_nearly_everything_goes_to_one_key(step, language, nearly_all):
+    pictures = step("attention.scaling", language).traces("weights")
+    before, after = (each.z.max(1).mean() for each in pictures)
+    assert before < 0.65 < nearly_all < after
 
 
-def test_two_river_banks_stay_together_and_the_money_bank_leaves(step):
-    river, money = (np.array(line.y) for line in step("attention.context").traces())
-    assert river[0] == money[0] == pytest.approx(1)
-    assert river.min() > 0.97
-    assert (np.diff(money) < 0).all()
-    assert money[-1] < 0.8
+@pytest.mark.parametrize(("language", "word"), [("en", "bank"), ("ko", "사과")])
+def test_a_word_stays_near_its_like_and_its_other_meaning_leaves(step, language, word):
+    shown = step("attention.context", language)
+    assert shown.trace.source[shown.scene.view.query].text == word
+    same, other = (np.array(line.y) for line in shown.traces())
+    assert same[0] == other[0] == pytest.approx(1)
+    assert same.min() > 0.97
+    assert (np.diff(other) < 0).all()
+    assert other[-1] < 0.8
 
 
 def test_the_best_aligner_hardly_matters_and_a_head_on_the_end_token_does(step):
@@ -143,12 +156,21 @@ def test_without_the_bridge_every_sentence_gets_the_same_words(step):
     assert one.predicted_tokens[:8] == other.predicted_tokens[:8]
 
 
-def test_without_positions_a_shuffle_only_shuffles_the_numbers(step):
-    shown = step("transformer.order")
+@BOTH
+def test_without_positions_a_shuffle_only_shuffles_the_numbers(step, language):
+    shown = step("transformer.order", language)
     first, second = (each.z for each in shown.traces("weights"))
     assert not np.allclose(first, second, atol=0.05)
     np.testing.assert_allclose(np.sort(first, None), np.sort(second, None), atol=1e-5)
-    assert shown.trace.translation != "Der Hund biss den Mann."
+    seeing = shown.scene.after({"no_encoder_positions": False, "shuffle": None})
+    assert shown.trace.translation != seeing.trace.translation
+
+
+def test_without_positions_the_particles_lose_their_nouns(step, ko_en):
+    shown = step("transformer.order", "ko")
+    assert {"가", "를"} <= {token.text for token in shown.trace.source}
+    assert shown.trace.translation == "The man bit the puppy."
+    assert ko_en.run(shown.scene.view.text).translation == "The puppy bit the man."
 
 
 @pytest.mark.parametrize(
@@ -183,11 +205,16 @@ def test_the_decoder_hesitates(step):
     assert min(shares["sibling"], shares["brother"]) > 0.3
 
 
-def test_greedy_loses(step):
-    shown = step("transformer.beams")
+@pytest.mark.parametrize(
+    ("language", "greedy", "found"),
+    [("en", "Ich ", "Du fehlst mir."), ("ko", "There is ", "There are many things to do.")],
+)
+def test_greedy_loses(step, language, greedy, found):
+    shown = step("transformer.beams", language)
     trace = shown.trace
     best = shown.scene.runner.search(shown.scene.request, trace, 4).finished[0]
-    assert (trace.translation[:4], trace.worded(best.tokens)) == ("Ich ", "Du fehlst mir.")
+    assert trace.translation.startswith(greedy)
+    assert trace.worded(best.tokens) == found
     assert np.exp(best.log_probability) > 1.3 * np.exp(trace.log_probability)
 
 
@@ -199,8 +226,9 @@ def test_the_wrong_word_has_by_far_the_highest_loss(step):
     assert worst.log_probability < 5 * others[-1].log_probability
 
 
-def test_the_same_token_twice_stays_equal_without_positions(step):
-    trace = step("transformer.twice", no_encoder_positions=True).trace
+@BOTH
+def test_the_same_token_twice_stays_equal_without_positions(step, language):
+    trace = step("transformer.twice", language, no_encoder_positions=True).trace
     first, second = (at for at, token in enumerate(trace.source) if token.text == "the")
     np.testing.assert_allclose(*trace.encoder.output[[first, second]], atol=1e-4)
 

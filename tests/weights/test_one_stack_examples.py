@@ -13,7 +13,7 @@ GPT, BERT = "openai-community/gpt2", "google-bert/bert-base-uncased"
 @pytest.fixture
 def example(published):
     def show(name, **changes):
-        fields = examples()[name].view.model_dump(exclude={"language"}) | changes
+        fields = examples("en")[name].view.model_dump(exclude={"language"}) | changes
         published(fields["model"])
         return Shown(**fields)
 

@@ -3,13 +3,34 @@
 import numpy as np
 import pytest
 
-from headscope.viz.panels import Entry
+from headscope.model.bundled import choose_model
+from headscope.viz.panels import Button, Entry
 from headscope.viz.text.examples import presets
+
+BOTH = pytest.mark.parametrize("language", ["en", "ko"])
 
 
 @pytest.fixture
 def preset(show):
-    return lambda name, **more: show(page="experiments", experiment=name, **presets()[name] | more)
+    def shown(name, language="en", **more):
+        """In English words, with the sentence that the interface in `language` offers."""
+        return show(page="experiments", experiment=name, **presets(language)[name] | more)
+
+    return shown
+
+
+def test_in_korean_none_leads_to_german():
+    used = {choose_model(each["model"], each["text"]) for each in presets("ko").values()}
+    assert used == {"ko-en", "en-ko"}
+
+
+@BOTH
+def test_a_word_in_context_offers_the_lessons_word(show, language):
+    shown = show(language, page="inside", part="context")
+    [button] = (x for x in shown.find(Button) if x.label == shown.scene.say("experiments.preset"))
+    offered = show(language, page="inside", part="context", **button.changes)
+    same, other = (line.y[-1] for line in offered.traces())
+    assert other < 0.8 < 0.97 < same
 
 
 def test_without_encoder_decoder_attention_the_translation_is_lost(preset):
@@ -20,14 +41,18 @@ def test_without_encoder_decoder_attention_the_translation_is_lost(preset):
     assert shown.probabilities()[1] == 0
 
 
-def test_without_positions_the_roles_swap(preset):
-    original, changed = preset("positions").texts("heading")
-    assert original.index("Mann") < original.index("Frau")
-    assert changed.index("Mann") > changed.index("Frau")
+@pytest.mark.parametrize(
+    ("language", "subject", "other"), [("en", "Mann", "Frau"), ("ko", "rabbit", "cat")]
+)
+def test_without_positions_the_roles_swap(preset, language, subject, other):
+    original, changed = preset("positions", language).texts("heading")
+    assert original.index(subject) < original.index(other)
+    assert changed.index(subject) > changed.index(other)
 
 
-def test_the_shuffle_goes_unnoticed_only_without_positions(preset):
-    blind, seeing = preset("order"), preset("order", no_encoder_positions=False)
+@BOTH
+def test_the_shuffle_goes_unnoticed_only_without_positions(preset, language):
+    blind, seeing = preset("order", language), preset("order", language, no_encoder_positions=False)
     assert len(set(blind.texts("heading"))) == 1
     assert "cosine 1.000" in blind.texts("caption")[0]
     assert "cosine 0." in seeing.texts("caption")[0]
@@ -39,8 +64,10 @@ def test_without_the_mask_weight_falls_on_the_future(preset):
     assert np.triu(unmasked, 1).sum(1).mean() > 0.15
 
 
-def test_without_scaling_the_map_is_sharper(preset):
-    scaled, unscaled = (trace.z.max(1).mean() for trace in preset("scaling").traces("weights"))
+@BOTH
+def test_without_scaling_the_map_is_sharper(preset, language):
+    pictures = preset("scaling", language).traces("weights")
+    scaled, unscaled = (each.z.max(1).mean() for each in pictures)
     assert unscaled > scaled + 0.2
 
 

@@ -58,7 +58,10 @@ def standalone_page(lecture: Lecture, runner: Runner, say: Strings) -> bytes:
 def live_page(
     shown: Lecture | View, runner: Runner, say: Strings, named: Sequence[str] = ()
 ) -> bytes:
-    """It runs the `named` models, or else those that it shows, in both languages."""
+    """It runs the `named` models, or else those that it shows in the language that it opens in.
+
+    A built-in lesson comes in both languages. A step on any other model is a recording.
+    """
     used = [shown.model, shown.beside] if isinstance(shown, View) else shown.models
     names = own_names([*runner.offered, *used])
     shown, named = shown.renamed(names), [names.get(name, name) for name in named]
@@ -71,7 +74,7 @@ def live_page(
     if not (lecture.steps or opening):
         raise InputError("no_steps")
     lectures = {each: translated(lecture, say.language, each) for each in ("en", "ko")}
-    views = [opening] if opening else [view for each in lectures.values() for view in each.views]
+    views = [opening] if opening else lecture.views
     models = carried_models(views or [View()], named, runner)
     site = Site(runner, say, lectures, models, opening)
     weights = {name: packed_model(runner.loaded(name)) for name in models}

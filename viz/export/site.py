@@ -98,16 +98,6 @@ class Site:
             "longest": LONGEST_IN_A_LINK,
             "needs_python": _NEEDS_PYTHON,
             "tables": {"labels": label_tables(), "notes": note_tables()} if self.models else None,
-            "examples": {
-                name: example.model_dump(exclude_defaults=True)
-                for name, example in examples_for(AUTO, None).items()
-                if choose_model(example.model, example.text) in self.models
-            },
-            "presets": {
-                name: preset
-                for name, preset in presets().items()
-                if choose_model(preset["model"], preset["text"]) in self.models
-            },
         }
         return {"site": _zipped(site), **self._blocks}
 
@@ -125,7 +115,20 @@ class Site:
                 steps.append(self._step(lecture, number, say))
             if sum(map(len, self._blocks.values())) > _MOST_RECORDED * len(self.lectures):
                 raise InputError("export_too_large", step=number, limit=50)
-        return {"setting": setting(language), "steps": steps}
+        return {
+            "setting": setting(language),
+            "steps": steps,
+            "examples": {
+                name: example.model_dump(exclude_defaults=True)
+                for name, example in examples_for(AUTO, None, language).items()
+                if choose_model(example.model, example.text) in self.models
+            },
+            "presets": {
+                name: preset
+                for name, preset in presets(language).items()
+                if choose_model(preset["model"], preset["text"]) in self.models
+            },
+        }
 
     def _step(self, lecture: Lecture, number: int, say: Strings) -> dict[str, object]:
         view = lecture.view_of(number, View())

@@ -8,9 +8,9 @@ from headscope.viz.text.examples import examples
 
 def label_tables() -> dict[str, object]:
     """`Tables` in labels.js."""
-    glossed = (example for example in examples().values() if example.glosses)
+    glossed = (example for example in examples("en").values() if example.glosses)
     return {
-        "glosses": [(each.view.text.rstrip("."), each.glosses) for each in glossed],
+        "glosses": [(each.glossed.rstrip("."), each.glosses) for each in glossed],
         "particles": hangul.particles_pattern(),
         "initials": hangul.INITIALS,
         "vowels": hangul.VOWELS,

@@ -46,11 +46,12 @@ def comparison(scene: Scene, outcome: Outcome | None, kind: Kind | None) -> Pack
         trace = with_arrays(run, {view.kind: ["weights"]}, deciding.layer) | {"best": best}
         return trace | on_a_fixed_target(run, is_fixed)
 
+    preset = presets(scene.say.language).get(view.experiment)
     compared: Packed = {
         "before": None if before.request == scene.request else packed(before),
         "after": None if after is scene and not reads_original else packed(after, reads_original),
         "is_same": is_same,
-        "preset": presets().get(view.experiment) if "cross" in scene.trace.kinds else None,
+        "preset": preset if "cross" in scene.trace.kinds else None,
     }
     if outcome:
         compared["outcome"] = vars(outcome) | {"pair": outcome.pair is not None, "kind": kind}

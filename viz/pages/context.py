@@ -76,9 +76,10 @@ def same_word(scene: Scene) -> Drawing:
     box = Entry(say("context.others"), "others", view.others, hint=say("context.hint"), most=1000)
     controls: list[Panel] = [Menu(say("inside.token"), options), box]
     if not view.step:
-        stays = {"model": view.model} if scene.trace.config.purpose != "translate" else {}
-        example = defaults(*INTERVENTIONS) | presets()["context"] | stays
-        controls.append(Button(say("experiments.preset"), example))
+        preset = presets(say.language)["context"]
+        if scene.trace.config.purpose != "translate":  # it stays, and may not read Korean
+            preset = presets("en")["context"] | {"model": view.model}
+        controls.append(Button(say("experiments.preset"), defaults(*INTERVENTIONS) | preset))
     facts = {"word": word, "others": ", ".join(dict.fromkeys(others)), "ends": ends}
     return Drawing(
         Chart(

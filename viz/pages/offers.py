@@ -29,13 +29,15 @@ def offers(view: View, lecture: Lecture, runner: Runner, say: Strings) -> dict[s
         return offered | {"files": _lecture_files(lecture, say)}
     offered["actions"] = [_adding(say), Popover(say("export.label"), asks=_OFFER)]
     if needs_model(view):
-        offered["sentence"] = _sentence(view, config, runner)
+        offered["sentence"] = _sentence(view, config, runner, say.language)
     return offered
 
 
-def _sentence(view: View, config: Config | None, runner: Runner) -> dict[str, object]:
+def _sentence(
+    view: View, config: Config | None, runner: Runner, language: str
+) -> dict[str, object]:
     tasks = runner.loaded(choose_model(view.model, view.text)).tasks if config else ()
-    examples = examples_for(view.model, config)
+    examples = examples_for(view.model, config, language)
     continues = config is not None and config.purpose == "continue"
     return {
         "tasks": list(tasks),

@@ -28,7 +28,9 @@ def side_by_side(scene: Scene) -> Drawing:
     choose = [] if view.step else [*offers, Button(say("experiments.other_model"), _PICK)]
     name = view.beside or AUTO  # a bundled model needs no download
     try:
-        if choose_model(name, view.text) == scene.request.model:
+        # Beside en-ko, `auto` would be German, which its readers have not asked for.
+        is_unasked = not view.beside and scene.request.model == "en-ko"
+        if is_unasked or choose_model(name, view.text) == scene.request.model:
             raise InputError(say("experiments.choose_model"))
         fresh = defaults("task", "query", "key", *INTERVENTIONS) | {"model": name}
         texts, notes = _texts_for(choose_model(name, view.text), scene)

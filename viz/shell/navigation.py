@@ -4,6 +4,7 @@ from urllib.parse import parse_qsl
 
 from headscope.model.bundled import AUTO, choose_model
 from headscope.model.errors import InputError
+from headscope.model.tokens.hangul import has_hangul
 from headscope.viz.lessons import LISTED
 from headscope.viz.pages.attention import layer_weights
 from headscope.viz.pages.downloads import SUGGESTED
@@ -125,7 +126,23 @@ def _show(reply: Reply, view: View, opens_step: bool = False) -> None:
         state.view = view.after({"step": None})
     elif view.step and opens_step:
         state.view = reply.lecture.view_of(view.step, view)
-        reply.dropped = None if view.carried else []
+        if view.carried:
+            model = model_for_typed(state.view.model, view.text, reply.say.language)
+            state.view = state.view.changed({"model": model})[0]
+        else:
+            reply.dropped = []
+
+
+def model_for_typed(model: str, text: str, language: str) -> str:
+    """In Korean, English goes to en-ko and Korean to ko-en, unless another model was chosen.
+
+    This is for a sentence that is carried into a step. typing.js does the same as it is typed.
+    """
+    if language != "ko" or model not in (AUTO, "ko-en", "en-ko"):
+        return model
+    if not has_hangul(text):
+        return "en-ko"
+    return AUTO if model == AUTO else "ko-en"
 
 
 def check_model(reply: Reply) -> None:

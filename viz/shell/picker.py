@@ -48,8 +48,8 @@ def pick(reply: Reply, ask: Ask) -> None:
         navigation.change(reply, {"beside": name, "page": "experiments", "experiment": "models"})
     else:
         loaded = RUNNER.loaded(choose_model(name, view.text))
-        language = "" if name == AUTO else loaded.source_language
-        example = suited(view, name, loaded.model.config, language)
+        reads = "" if name == AUTO else loaded.source_language
+        example = suited(view, name, loaded.model.config, reads, say.language)
         navigation.change(reply, {"model": name, **example})
     return reply.emit(dialog=[])
 

@@ -80,7 +80,9 @@ def _answer(reply: Reply, class_address: str) -> bytes:
 def warm_up() -> None:
     """While the browser is starting, do what its first screen and first clicks will need."""
     later = [{"page": "inside"}, {"page": "decoding"}]
-    for ask in [{}, *later, *({"model": name, "text": "Hello."} for name in RUNNER.offered)]:
+    # No first screen opens with en-ko unasked, so no other model waits for it.
+    models = sorted(RUNNER.offered, key=lambda name: name == "en-ko")
+    for ask in [{}, *later, *({"model": name, "text": "Hello."} for name in models)]:
         reply_to(Message(asks=[(0, ask)]), "en", lambda *_: None)
         time.sleep(0 if ask else 1)  # the first screen has the cores to itself
 

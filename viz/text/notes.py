@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 _STRONGER = {"en-de": "google-t5/t5-small", "ko-en": "Helsinki-NLP/opus-mt-ko-en"}
 MOST_LISTED = 40  # characters
 SPELLED_OUT_UP_TO = 100
-UNITS = {"천": 3, "만": 4, "억": 8, "thousand": 3, "tausend": 3, "million": 6, "billion": 9}
-UNITS["milliarde"] = 9
+UNITS = {"백": 2, "천": 3, "만": 4, "억": 8}
+UNITS |= {"hundred": 2, "thousand": 3, "million": 6, "billion": 9}
+UNITS |= {"hundert": 2, "tausend": 3, "milliarde": 9}
 _NUMBER = re.compile(rf"(\d+(?:[,. ]\d{{3}})*)(?!\d) ?((?:{'|'.join(UNITS)})*)", re.IGNORECASE)
 _ABBREVIATIONS = re.compile(r"\b([A-Za-z]|Mrs?|Ms|Dr|St|etc|vs)\.")
 _NEXT_SENTENCE = re.compile(r"[.?!][\"']? +[\"']?[^\W\d]")

@@ -230,9 +230,8 @@ def test_a_lesson_says_what_it_must_download_and_fetches_nothing_until_asked(
     server.folders |= {"gpt2": Path(tiny_gpt.name), "bert-base-uncased": Path(tiny_bert.name)}
 
     def screen(*asks):
-        return reply_to(Message(asks=[*enumerate(asks)]), "en", lambda *_: None).decode(
-            errors="ignore"
-        )
+        message = Message(asks=[*enumerate(asks)], tables=["en"])  # so that no template is sent
+        return reply_to(message, "en", lambda *_: None).decode(errors="ignore")
 
     listed = {"page": "lecture", "lecture": "gpt"}
     for ask in (listed, {"command": "visit", "address": "lecture=gpt&step=3"}):

@@ -21,6 +21,8 @@ SENTENCES = [
     ("ko-en", "철수는 오늘 피자를 먹었다"),
     ("ko-en", "어제 비가 많이 와서 우리는 집에서 영화를 보고 책을 읽었어요."),
     ("en-de", "I know that he ate an apple yesterday."),
+    ("en-ko", "The boy opened the box."),
+    ("en-ko", "Did Anna give Peter the book that she bought yesterday?"),
 ]
 REFUSES_PICKLES = torch.__version__ < "2.10"
 SEPARATE = {"share_encoder_decoder_embeddings": False}

@@ -46,7 +46,7 @@ export function fitAxes({ grid, theme, selection }, inView, width, height) {
   function attempt(assumedCellHeight) {
     const rows = isNarrow
       ? rowLabels(shortRows(grid, selection.kind), theme, theme.smallest)
-      : rowLabels(wholeRows(grid), theme, fontFor(theme, assumedCellHeight * 0.8));
+      : rowLabels(wholeRows(grid, selection.kind), theme, fontFor(theme, assumedCellHeight * 0.8));
     const beside = isNarrow ? Math.max(rows.room, theme.size * 3.6) : rows.room + titleRoom;
     const left = Math.min(beside, width / 2);
     const cellWidth = Math.min((width - left - right) / columnCount, largestCell);
@@ -75,11 +75,15 @@ export function fitAxes({ grid, theme, selection }, inView, width, height) {
   };
 }
 
-/** Something faint, then the token that the row is about. @param {Grid} grid */
-function wholeRows(grid) {
+/** Something faint, the token that the row is about, and perhaps its note.
+ * @param {Grid} grid @param {string} kind */
+function wholeRows(grid, kind) {
   return grid.queries.map(short).map((read, query) => {
     const predicted = grid.predicted && short(grid.predicted[query]);
-    return predicted ? [`${isolated(read.text)} →`, predicted.text] : [read.note, read.text];
+    if (!predicted) return [read.note, read.text];
+    const parts = [`${isolated(read.text)} →`, predicted.text];
+    // In the decoder's own attention, the columns already carry the translation's notes.
+    return kind === "cross" && predicted.note ? [...parts, predicted.note] : parts;
   });
 }
 
@@ -93,7 +97,10 @@ function shortRows({ queries, predicted }, kind) {
 function rowLabels(parts, theme, font) {
   const plain = parts.map((part) => part.join(" "));
   return {
-    texts: parts.map(([before, name]) => `${faint(theme, before)} ${bold(name)} `),
+    texts: parts.map(([before, name, note]) => {
+      const after = note ? `${faint(theme, note)} ` : "";
+      return `${faint(theme, before)} ${bold(name)} ${after}`;
+    }),
     font,
     angle: 0,
     pitch: font * 1.15,

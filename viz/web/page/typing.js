@@ -11,6 +11,7 @@ const PLACE = ["layer", "head"];
 const OPENING = { layer: null, head: "best" };
 
 /** In Korean, English goes to en-ko and Korean to ko-en, unless another model was chosen.
+ * The twin of `model_for_typed` in shell/navigation.py.
  * @param {string} model @param {string} text @param {string} language @param {string[]} available */
 export function modelForTyped(model, text, language, available) {
   if (language !== "ko" || !["auto", "ko-en", "en-ko"].includes(model)) return model;

@@ -34,7 +34,13 @@ export async function bodyOf(wanted, site, sources, language) {
     trace,
   };
   if (view.page === "experiments") {
-    const comparison = await compare(view, /** @type {Carried} */ (carried), site, sources);
+    const comparison = await compare(
+      view,
+      /** @type {Carried} */ (carried),
+      site,
+      sources,
+      language,
+    );
     // The unchanged run decides the head, so that it stays put while switches move.
     content.trace = { ...trace, best: (comparison.before ?? trace).best };
     content.comparison = comparison;
@@ -55,11 +61,12 @@ function outOfRange(view, trace) {
   return Object.entries(beyond).flatMap(([name, is]) => (is ? name : []));
 }
 
-/** @param {View} view @param {Carried} carried @param {Site} site @param {Sources} sources @returns {Promise<Comparison>} */
-async function compare(view, carried, site, sources) {
+/** @param {View} view @param {Carried} carried @param {Site} site @param {Sources} sources
+ * @param {string} language @returns {Promise<Comparison>} */
+async function compare(view, carried, site, sources, language) {
   const { defaults, interventions } = site.rules;
   const unchanged = { ...view, ...only(defaults, interventions), prefix: view.prefix };
-  const preset = site.presets[view.experiment];
+  const preset = site.languages[language].presets[view.experiment];
   if (!differences(view, unchanged).length)
     return { before: null, after: null, is_same: true, preset };
 

@@ -115,8 +115,9 @@ async function recording(block, wanted) {
 /** @param {string} language @returns {Screen["offers"]} */
 function offers(language) {
   const pages = [...new Set(site.models[0].pictures.map((picture) => picture.page))];
-  if (site.languages[language].steps.length) pages.push("lecture");
-  const sentence = { tasks: [], most_tokens: null, examples: site.examples };
+  const { steps, examples } = site.languages[language];
+  if (steps.length) pages.push("lecture");
+  const sentence = { tasks: [], most_tokens: null, examples };
   return { pages, languages: Object.keys(site.languages), lecture_step: lastStep, sentence };
 }
 

@@ -26,7 +26,8 @@ export function createNavigation(site, sources) {
     if (!sources.aboutOf(view))
       view = { ...view, ...only(defaults, ["task", ...site.needs_python]) };
     if (!sources.aboutOf(view)) view = after(view, { model: "auto" }, site.rules);
-    if (!sources.aboutOf(view)) view = after(view, { model: site.models[0].name }, site.rules);
+    if (!sources.aboutOf(view))
+      view = after(view, { model: sources.readerOf(view.text) }, site.rules);
     const config = sources.carried(view)?.config;
     /** @param {string} name */
     function isHead(name) {

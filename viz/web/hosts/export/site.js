@@ -23,9 +23,14 @@ import { unpack } from "#web/packing.js";
  * @property {string} recording The block with its data.
  * @typedef {import("#web/page/step.js").Step & Recorded} Step
  *
+ * @typedef {object} InLanguage
+ * @property {Setting} setting
+ * @property {Step[]} steps
+ * @property {Record<string, View>} examples @property {Record<string, Changes>} presets
+ *
  * @typedef {object} Site
  * @property {string} language
- * @property {Record<string, {setting: Setting, steps: Step[]}>} languages
+ * @property {Record<string, InLanguage>} languages
  * @property {View | null} opening Null: the first step.
  * @property {Fixed[]} traces
  * @property {Carried[]} models
@@ -34,7 +39,6 @@ import { unpack } from "#web/packing.js";
  * @property {number} longest Of a value in a link.
  * @property {string[]} needs_python
  * @property {any} tables For live/labels.js and live/notes.js.
- * @property {Record<string, View>} examples @property {Record<string, Changes>} presets
  */
 
 /** @param {string} id */

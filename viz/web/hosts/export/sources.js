@@ -33,8 +33,13 @@ export function createSources(site) {
     if (model !== "auto") return model;
     const picked = hasHangul(text) ? "ko-en" : "en-de";
     const isKnown = steps.some((step) => step.model === picked && step.view.text === text);
-    if (isKnown || site.models.some(({ name }) => name === picked)) return picked;
-    const reader = site.models.find((each) => picked.startsWith(`${each.source_language}-`));
+    return isKnown || site.models.some(({ name }) => name === picked) ? picked : readerOf(text);
+  }
+
+  /** The carried model that is likeliest to read this. @param {string} text */
+  function readerOf(text) {
+    const language = hasHangul(text) ? "ko" : "en";
+    const reader = site.models.find((each) => each.source_language === language);
     return (reader ?? site.models[0])?.name;
   }
 
@@ -74,6 +79,7 @@ export function createSources(site) {
 
   return {
     modelOf,
+    readerOf,
     carried,
     aboutOf,
     live,
