@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 
 from headscope.model.bundled import AUTO
 from headscope.model.config import BEAMS, MAX_TOKENS, MOST_CONTINUED, Kind
+from headscope.model.names import full_name
 from headscope.viz.text import strings
 
 OPENING_SENTENCE = "철수는 오늘 피자를 먹었다"
@@ -144,6 +145,11 @@ class View(BaseModel):
         if isinstance(value, list | tuple):
             return list(map(_tidied, value))
         return _tidied(value)
+
+    @field_validator("model", "beside")
+    @classmethod
+    def _in_full(cls, name: str) -> str:
+        return full_name(name)
 
     @field_validator(*PICTURE_FIELDS.values())
     @classmethod
