@@ -48,6 +48,8 @@ def _revived(value):
             return np.frombuffer(base64.b64decode(cells), np.float32).reshape(rows, -1)
         case {"type": "Chart", "figure": dict(figure), "source": source}:
             return Chart(Figure(figure, _validate=False), source)
+        case {"type": "Chart", "figure": figure, "source": source}:
+            return Chart(figure, source)
         case {"type": "Formula", "tree": tree}:
             return Formula(_spelled(tree))
         case {"type": "Text", "style": "translation", "text": list(tree)}:

@@ -84,5 +84,7 @@ def test_the_head_numbers_of_a_deep_model_can_be_read(page, pick, tmp_path):
     deep = load(write_llama(tmp_path, hidden_size=36, **shape))
     pick(deep)
     go_to(page, model=deep.name, text=TEXT, layer=2, head=8)
+    assert faults_at_each(page, SIZES[:1]) == []
+    choose(page, "More detail")
     assert faults_at_each(page, SIZES) == []
     expect(page.locator(".hs-head-number", has_text="8")).to_be_visible()

@@ -30,7 +30,7 @@ export function laidOut(drawing, { tabs, title, hidesCaption }) {
     ...rows.filter((row) => row.length).map((row) => group("controls", row)),
     ...(formulas.length ? [group("formulas", formulas)] : []),
     ...above,
-    named(picture, [title, ...chosen.map(({ label }) => label)].join(" · ")),
+    named(picture, title, [title, ...chosen.map(({ label }) => label)].join(" · ")),
     ...(caption && !hidesCaption ? [text("caption", caption)] : []),
   ];
 }
@@ -47,10 +47,15 @@ function chosenIn(controls) {
   return options.filter(({ pressed, changes }) => pressed && changes);
 }
 
-/** Each chart is saved under a name of its own. @param {Panel} panel @param {string} name @returns {Panel} */
-function named(panel, name) {
-  const { children, source } = panel;
-  if (children)
-    return { ...panel, children: children.map((/** @type {Panel} */ each) => named(each, name)) };
-  return source && !source.includes(name) ? { ...panel, source: `${source} · ${name}` } : panel;
+/** Each chart is saved under a `label` of its own. Its `name` gives another picture a new plot, since
+ * Plotly would keep the margins of the one before.
+ * @param {Panel} panel @param {string} name @param {string} label @returns {Panel} */
+function named(panel, name, label) {
+  const { type, children, source } = panel;
+  if (children) {
+    const each = (/** @type {Panel} */ child) => named(child, name, label);
+    return { ...panel, children: children.map(each) };
+  }
+  if (type !== "Chart") return panel;
+  return { ...panel, name, source: source.includes(label) ? source : `${source} · ${label}` };
 }
