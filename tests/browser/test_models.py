@@ -1,6 +1,7 @@
 """The model menu."""
 
 import re
+from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 from playwright.sync_api import expect
@@ -18,7 +19,10 @@ def test_t5_is_picked_and_every_page_tells_the_truth_about_it(page, visit, t5):
     page.locator(".hs-model", has_text=t5.name).get_by_role("button").click()
     trace = t5.run(SENTENCE)  # the Korean example gives way to one that T5 can read
     expect(page.locator(".hs-translation")).to_have_text(trace.translation)
-    np.testing.assert_allclose(explored(page), trace.weights("cross")[1, 2], atol=1e-4)
+    link = dict(parse_qsl(urlsplit(page.url).query))
+    usual = int(link["layer"]) - 1, int(link["head"]) - 1
+    assert usual != (1, 2)  # another model opens at a head of its own
+    np.testing.assert_allclose(explored(page), trace.weights("cross")[usual], atol=1e-4)
     expect(page.locator(".xtick").first).to_have_text(re.compile(r"translate\s*prefix"))
 
     page.get_by_role("combobox", name="Task").select_option(label="Into French")

@@ -4,8 +4,7 @@ from importlib.resources import files
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import BaseRoute, Route
 
 from headscope.viz.shell.audience import KEY_COOKIE, base_path
 from headscope.viz.shell.presenter_key import is_key
@@ -13,6 +12,7 @@ from headscope.viz.shell.served import IMAGES, SERVED
 from headscope.viz.text import strings
 from headscope.viz.web import assets, bundle
 
+_ENTRY, _STYLES = "hosts/app/main.js", "hosts/app/streamlit.css"
 _KEY_KEPT = 180 * 24 * 3600  # seconds: a term
 
 
@@ -25,22 +25,32 @@ def routes() -> list[BaseRoute]:
         Route(f"{base}/presenter/{{key}}", _presenter),
         Route(f"{base}/{folder}/plotly.min.js", _plotly),
         Route(f"{base}/{IMAGES}/{{name}}", _image),
-        Mount(f"{base}/{folder}", StaticFiles(directory=assets.FOLDER)),
+        _file(f"{base}/{folder}/app.js", _script(), "text/javascript"),
+        _file(f"{base}/{folder}/app.css", bundle.style_sheet(_STYLES), "text/css"),
     ]
 
 
 def _page(folder: str) -> str:
     """Streamlit's, with our files at its head: an import map has to come before any module."""
-    modules = bundle.modules("hosts/app/main.js")
     ours = [
-        f'<script type="importmap">{{"imports": {{"#web/": "{folder}/"}}}}</script>',
-        f'<link rel="stylesheet" href="{folder}/hosts/app/streamlit.css">',
+        f'<script type="importmap">{{"imports": {{"#web/{_ENTRY}": "{folder}/app.js"}}}}</script>',
+        f'<link rel="stylesheet" href="{folder}/app.css">',
         f'<script defer src="{folder}/plotly.min.js"></script>',
-        *(f'<link rel="modulepreload" href="{folder}/{name}">' for name in modules),
+        f'<link rel="modulepreload" href="{folder}/app.js">',
     ]
     # Private to Streamlit: see tests/test_private_calls.py.
     theirs = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
     return theirs.replace("<script", "".join([*ours, "<script"]), 1)
+
+
+def _script() -> str:
+    """One file, since each request is slow while the server is still importing torch."""
+    return f'{bundle.script(_ENTRY)}\nexport const {{ outbox, stage }} = $modules["{_ENTRY}"];'
+
+
+def _file(path: str, text: str, media_type: str) -> Route:
+    headers = {"Cache-Control": "max-age=31536000, immutable"}
+    return Route(path, lambda _: Response(text, 200, headers, media_type))
 
 
 def _plotly(request: Request) -> Response:

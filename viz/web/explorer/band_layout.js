@@ -1,6 +1,7 @@
 /** Where the tokens of one head stand, and the curve of each link between them. It touches no page. */
 
 /** @import {Grid, Label} from "./data.js" */
+import { largestAt } from "#web/base/packed.js";
 
 /**
  * @typedef {{width: number, height: number, font: number, widthOf: (text: string) => number}} Room
@@ -19,7 +20,7 @@
 
 const SMALLEST_FONT = 11;
 const WEAKEST = 0.03; // a weaker link would be thinner than a hairline
-const MOST_LINKS = 400;
+const MOST_ROWS_IN_FULL = 40; // beyond them, so many links are a blur, and slow to paint
 
 /** A query is named by the token read, but for alignment by the one predicted. @param {Grid} grid @param {boolean} isCross */
 export const queryLabels = (grid, isCross) => (isCross && grid.predicted) || grid.queries;
@@ -100,21 +101,24 @@ export function layOut(queries, keys, room, isMasked = false) {
   return { ...shared, queries: labels, keys: labels, pathOf: arc, hiddenFrom };
 }
 
-/** The links that are strong enough to see. Of very many, each row keeps its strongest.
- * @param {ArrayLike<number>[]} matrix @param {Layout} layout @returns {Link[]} */
+/** The links that are strong enough to see. In a long text, each row keeps only its strongest.
+ * @param {Float64Array[]} matrix @param {Layout} layout @returns {Link[]} */
 export function linksOf(matrix, layout) {
-  const most = Math.max(1, Math.floor(MOST_LINKS / matrix.length));
-  return matrix.flatMap((row, query) =>
-    Array.from(row, (weight, key) => ({ query, key, weight }))
-      .filter(({ weight }) => weight >= WEAKEST)
-      .sort((a, b) => b.weight - a.weight)
-      .slice(0, most)
-      .map((link) => ({
-        ...link,
-        width: link.weight * layout.widest,
-        path: layout.pathOf(query, link.key),
-      })),
-  );
+  return matrix.flatMap((row, query) => {
+    const keys = matrix.length > MOST_ROWS_IN_FULL ? [largestAt(row)] : [...row.keys()];
+    return keys
+      .filter((key) => row[key] >= WEAKEST)
+      .map((key) => {
+        const weight = row[key];
+        return {
+          query,
+          key,
+          weight,
+          width: weight * layout.widest,
+          path: layout.pathOf(query, key),
+        };
+      });
+  });
 }
 
 /** The middles of boxes of these relative sizes that fill the length. @param {number[]} sizes @param {number} length */

@@ -100,6 +100,8 @@ export function createBands(onPoint, onPick) {
       laidOutFor = { grid: state.grid, size };
       drawing.classList.toggle("hs-arcs", state.selection.kind !== "cross");
 
+      drawing.classList.toggle("hs-upright", layout.isUpright);
+
       const before = drawn;
       links = linksOf(state.matrix, layout);
       drawn = new Map();
