@@ -1,7 +1,6 @@
 """The scripts and style sheets that the browser needs, whether served or put into an export.
 
-Scripts import one another as `#web/...`, which the app's import map points at the server's files.
-For a self-contained page, bundle.py joins them.
+Scripts import one another as `#web/...`, and bundle.py joins them for each host.
 """
 
 import gzip
