@@ -13,6 +13,8 @@ REFUSALS = {
     "`headscope trace` gives its attention",
     "no_blank": "{name} fills blanks, and the text has none; type {blank} in place of a word",
     "too_many_tokens": "{name} can write at most {limit} tokens after this prompt",
+    "overflow": "without normalisation the vectors grow until, in layer {layer}, their numbers "
+    "are too large to compute with; put the normalisation back",
     "no_model": "{name} is neither a folder, a bundled model ({bundled}) nor an id such as "
     "google-t5/t5-small; check the spelling",
     "incomplete": "{name} has no {file}; add that file, or choose another model",

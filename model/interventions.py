@@ -24,6 +24,10 @@ class Interventions:
     other_scaling: bool = False  # a model that divides by sqrt(d_k) stops, and any other starts
     shuffle: int | None = None  # the seed that reorders the source's tokens
     off_by_row: tuple[Head, ...] = ()  # makes a batch, in which each row has one more head off
+    # These three take a part out of every layer. A norm outside the layers stays.
+    no_residual: bool = False  # a sublayer's output replaces its input, instead of being added
+    no_norm: bool = False
+    no_feed_forward: bool = False  # its output is zero
 
     def check(self, config: Config) -> None:
         """Ignoring a part that the model lacks would suggest that the part does nothing."""

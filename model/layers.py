@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from headscope.model.attention import KVCache, MultiHeadAttention, Rules
 from headscope.model.config import Config, Kind, Side, StackConfig
+from headscope.model.errors import InputError
 from headscope.model.interventions import Interventions
 from headscope.model.positions import RelativeBias, angles, positional_encoding
 from headscope.model.sublayers import (
@@ -18,6 +19,8 @@ from headscope.model.sublayers import (
     normalisation,
 )
 from headscope.model.trace import LayerTrace, StackTrace
+
+_LARGEST = 1e15  # a dot product of larger numbers can overflow a float32, which ends at 3e38
 
 
 class Layer(nn.Module):
@@ -33,27 +36,35 @@ class Layer(nn.Module):
         self.around_feed_forward = residual(config)
 
     def forward(
-        self, x: Tensor, memory: Tensor | None, own_rules: Rules, cross_rules: Rules, cache: KVCache
+        self,
+        x: Tensor,
+        memory: Tensor | None,
+        own_rules: Rules,
+        cross_rules: Rules,
+        cache: KVCache,
+        changes: Interventions,
     ) -> LayerTrace[Tensor]:
         """`memory` is the encoder's output, for a layer that reads it."""
         stream = [x]
 
         # 1. Self-attention: queries, keys and values all come from this stack's own tokens.
-        read = self.around_self_attention.before(x)
+        read = self.around_self_attention.before(x, changes)
         own = self.self_attention(read, cache.own(self.self_attention, read, own_rules), own_rules)
-        stream.append(x := self.around_self_attention.after(x, own.output))
+        stream.append(x := self.around_self_attention.after(x, own.output, changes))
 
         # 2. Encoder-decoder attention: queries from here, keys and values from the encoder.
         cross = None
         if memory is not None:
-            read = self.around_cross_attention.before(x)
+            read = self.around_cross_attention.before(x, changes)
             source = cache.source(self.cross_attention, memory)
             cross = self.cross_attention(read, source, cross_rules)
-            stream.append(x := self.around_cross_attention.after(x, cross.output))
+            stream.append(x := self.around_cross_attention.after(x, cross.output, changes))
 
         # 3. Feed-forward.
-        fed = self.feed_forward(self.around_feed_forward.before(x))
-        stream.append(self.around_feed_forward.after(x, fed.output))
+        read = self.around_feed_forward.before(x, changes)
+        feed_forward = self.feed_forward.taken_out if changes.no_feed_forward else self.feed_forward
+        fed = feed_forward(read)
+        stream.append(self.around_feed_forward.after(x, fed.output, changes))
         return LayerTrace(own, cross, fed, tuple(stream))
 
 
@@ -115,8 +126,10 @@ class Stack(nn.Module):
         layers: list[LayerTrace[Tensor]] = []
         for index, layer in enumerate(self.layers):
             rules = in_layer(own, self.side, index), in_layer(cross, "cross", index)
-            layers.append(layer(x, memory, *rules, cache))
+            layers.append(layer(x, memory, *rules, cache, changes))
             x = layers[-1].stream[-1]
+            if changes.no_norm:
+                _check_size(layers[-1], index)
         cache.length = end
         return StackTrace(embeddings, positions, tuple(layers), self.norm(x), segments=segments)
 
@@ -129,3 +142,9 @@ class Stack(nn.Module):
             return rules
         keys = torch.arange(end, device=self.position_table.device)
         return replace(rules, bias=self.relative_bias(keys - keys[first:, None]))
+
+
+def _check_size(layer: LayerTrace[Tensor], index: int) -> None:
+    """With no norm, nothing bounds the numbers. NaN fails the comparison too."""
+    if not all(x.abs().max() < _LARGEST for x in layer.stream):
+        raise InputError("overflow", layer=index + 1)

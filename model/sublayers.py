@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from headscope.model.config import Activation, Config
+from headscope.model.interventions import Interventions
 from headscope.model.trace import FeedForwardTrace
 
 _ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
@@ -36,6 +37,12 @@ class FeedForward(nn.Module):
             gate = self.w_gate(x)
             activated = activated * gate
         return FeedForwardTrace(x, hidden, gate, activated, output=self.w_2(activated))
+
+    def taken_out(self, x: Tensor) -> FeedForwardTrace[Tensor]:
+        """For an experiment: no unit fires, and the output is zero."""
+        silent = x.new_zeros(*x.shape[:-1], self.w_1.out_features)
+        gate = silent if self.w_gate else None
+        return FeedForwardTrace(x, silent, gate, silent, output=torch.zeros_like(x))
 
 
 class RMSNorm(nn.Module):
@@ -81,18 +88,27 @@ class AddAndNorm(nn.Module):
         self.dropout: Callable[[Tensor], Tensor] = no_dropout
         self.norm: Callable[[Tensor], Tensor] = normalisation(config)
 
-    def before(self, x: Tensor) -> Tensor:
+    def before(self, x: Tensor, changes: Interventions) -> Tensor:
         return x
 
-    def after(self, x: Tensor, sublayer_output: Tensor) -> Tensor:
-        return self.norm(x + self.dropout(sublayer_output))
+    def after(self, x: Tensor, sublayer_output: Tensor, changes: Interventions) -> Tensor:
+        return self._normalise(self._add(x, sublayer_output, changes), changes)
+
+    # An experiment can take either step out.
+
+    def _add(self, x: Tensor, sublayer_output: Tensor, changes: Interventions) -> Tensor:
+        output = self.dropout(sublayer_output)
+        return output if changes.no_residual else x + output
+
+    def _normalise(self, x: Tensor, changes: Interventions) -> Tensor:
+        return x if changes.no_norm else self.norm(x)
 
 
 class NormThenAdd(AddAndNorm):
     """Not in the paper: x + Sublayer(Norm(x)), which leaves the sum itself alone."""
 
-    def before(self, x: Tensor) -> Tensor:
-        return self.norm(x)
+    def before(self, x: Tensor, changes: Interventions) -> Tensor:
+        return self._normalise(x, changes)
 
-    def after(self, x: Tensor, sublayer_output: Tensor) -> Tensor:
-        return x + self.dropout(sublayer_output)
+    def after(self, x: Tensor, sublayer_output: Tensor, changes: Interventions) -> Tensor:
+        return self._add(x, sublayer_output, changes)

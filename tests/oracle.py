@@ -65,8 +65,8 @@ def ids(tokens):
 
 def generate(reference, source, **options):
     """With the paper's cap on the length, and no cache, which ours is thus checked against."""
-    cap = len(source) + 50
-    return reference.generate(ids_of(source), max_new_tokens=cap, use_cache=False, **options)
+    options = {"max_new_tokens": len(source) + 50} | options
+    return reference.generate(ids_of(source), use_cache=False, **options)
 
 
 def silence(reference, kind, layer, head):

@@ -46,8 +46,9 @@ HeadName = Annotated[str, Field(pattern=r"^(encoder|decoder|cross)(\.[1-9][0-9]?
 
 _LISTS = ("dimensions", "numbers", "off", "prefix")
 _SWITCHES = ("no_encoder_positions", "no_decoder_positions", "no_mask", "other_scaling")
+PARTS_OUT = ("no_residual", "no_norm", "no_feed_forward")
 SAMPLING = ("temperature", "top_k", "top_p", "seed")
-INTERVENTIONS = ("off", *_SWITCHES, "shuffle", "untrained", "prefix", *SAMPLING)
+INTERVENTIONS = ("off", *_SWITCHES, *PARTS_OUT, "shuffle", "untrained", "prefix", *SAMPLING)
 PRESENTING = ("lecture", "step", "core", "carried")
 # What a change makes meaningless.
 _DEPENDS_ON = {
@@ -119,6 +120,9 @@ class View(BaseModel):
     no_decoder_positions: bool = False
     no_mask: bool = False
     other_scaling: bool = False
+    no_residual: bool = False
+    no_norm: bool = False
+    no_feed_forward: bool = False
     shuffle: FromZero | None = None  # a seed, like `untrained`
     untrained: FromZero | None = None
     prefix: Annotated[tuple[FromZero, ...], Field(max_length=MAX_TOKENS)] = ()  # forced token ids

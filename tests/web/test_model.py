@@ -7,8 +7,9 @@ import random
 import subprocess
 import unicodedata
 from collections import Counter
+from copy import deepcopy
 from dataclasses import asdict, replace
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -138,7 +139,7 @@ def assert_same_run(translator, request, ours, arrays=ARRAYS):
 
     for found, expected in zip(ours["predictions"], trace.predictions, strict=True):
         log = -math.inf if found["log_probability"] is None else found["log_probability"]
-        assert log == pytest.approx(expected.log_probability, rel=1e-6, abs=1e-3)
+        assert log == pytest.approx(expected.log_probability, rel=1e-5, abs=1e-3)
         shares = [share for _, share in expected.candidates]
         assert [share for _, share in found["candidates"]] == pytest.approx(shares, rel=1e-3)
         for token, share in found["candidates"]:
@@ -195,6 +196,30 @@ def test_every_array_is_the_same_under_each_change(name):
             *({"text": each} for each in awkward(0 if IS_OLD_SENTENCEPIECE else 4)),
         ],
     )
+
+
+def test_a_part_out_is_the_same():
+    text, switches = "철수는 오늘 피자를 먹었다", ("no_residual", "no_norm", "no_feed_forward")
+    changes = [*({switch: True} for switch in switches), dict.fromkeys(switches, True)]
+    requests = [{"text": text, "interventions": each} for each in changes]
+    assert_same_runs(opened(TOY), requests)
+    assert_same_runs(opened("ko-en"), [each | {"target": "He ate."} for each in requests])
+
+
+@pytest.mark.parametrize("factor", [1e6, 1e20, 1e38])
+def test_without_the_norm_loud_weights_outgrow_the_output_bias_or_overflow_alike(factor):
+    loud = replace(opened(TOY), model=deepcopy(opened(TOY).model))
+    with torch.no_grad():
+        loud.model.decoder.layers[-1].feed_forward.w_2.weight *= factor
+    request = {"text": "비가 온다", "target": "a b", "interventions": {"no_norm": True}}
+    [ours] = in_node(loud, [call("run", request)])
+    run = partial(loud.run, "비가 온다", "a b", Interventions(no_norm=True))
+    if factor > 1e15:
+        assert ours == refused_or(run)
+        assert ours["cause"] == "overflow"
+        return
+    for found, expected in zip(ours["predictions"], run().predictions, strict=True):
+        assert found["logits"] == pytest.approx(expected.logits, rel=1e-3)
 
 
 def test_awkward_sentences_and_targets_run_alike_or_are_refused_alike():

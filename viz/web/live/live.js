@@ -14,7 +14,15 @@ import { unsureWords } from "#web/live/unsure.js";
 import { startModel } from "#web/model/client.js";
 import { detokenize } from "#web/model/tokenizer.js";
 
-const SWITCHES = ["no_encoder_positions", "no_decoder_positions", "no_mask", "other_scaling"];
+const SWITCHES = [
+  "no_encoder_positions",
+  "no_decoder_positions",
+  "no_mask",
+  "other_scaling",
+  "no_residual",
+  "no_norm",
+  "no_feed_forward",
+];
 /** @type {Kind[]} */ const KINDS = ["encoder", "decoder", "cross"];
 
 /** @param {Site} site @param {Carried} about @param {string} worker @param {string} weights */

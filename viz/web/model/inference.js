@@ -8,6 +8,7 @@ import { greedyDecode, readTarget } from "#web/model/decoding.js";
 import { InputError } from "#web/model/errors.js";
 import { dot } from "#web/model/fast.js";
 import { addLengths } from "#web/model/lengths.js";
+import { withEveryTokenWritable } from "#web/model/loading.js";
 import { cleanTarget, cleanText, spelledWith } from "#web/model/text.js";
 import { encode } from "#web/model/transformer.js";
 
@@ -30,6 +31,9 @@ const UNCHANGED = {
   no_decoder_positions: false,
   no_mask: false,
   other_scaling: false,
+  no_residual: false,
+  no_norm: false,
+  no_feed_forward: false,
 };
 
 /**
@@ -39,6 +43,7 @@ const UNCHANGED = {
 export function run(model, { text, target, forced = [], interventions, lengths }) {
   const { config, tokenizer } = model;
   const changes = { ...UNCHANGED, ...interventions };
+  if (changes.no_norm) model = withEveryTokenWritable(model);
   const source = read(model, text);
   const cleaned = cleanTarget(bounded(model, target ?? "", "target", MOST_TYPED));
   const spelled = spelledWith(tokenizer.vocabulary, cleaned);
@@ -81,6 +86,7 @@ export function logProbability(model, sourceIds, targetIds, interventions = {}) 
   checkIds(model, [...sourceIds, ...targetIds]);
   checkLength(model, sourceIds.length, "source");
   checkLength(model, targetIds.length, "target");
+  if (interventions.no_norm) model = withEveryTokenWritable(model);
   const memory = encode(model, sourceIds, interventions).output;
   const decoded = readTarget(model, memory, targetIds, interventions);
   return targetIds.reduce((sum, _, at) => sum + judged(model, decoded, at).log_probability, 0);

@@ -50,12 +50,29 @@ export function loadModel(packed) {
       }
     }
   }
-  const biases = { shape: [config.vocabulary_size, 1], data: weights.output_bias.data };
   return {
     ...model,
     tokenizer: new Tokenizer(pieces, scores),
     weights,
     positionTable: positionalEncoding(config.max_positions, config.d_model),
-    outputLayer: linearLayer(take(weights.embedding.weight, writable), take(biases, writable)),
+    outputLayer: outputLayer(weights, writable),
   };
+}
+
+/**
+ * Only the last norm keeps a logit from outgrowing the bias that rules its token out. So without
+ * the norm, every token needs a logit.
+ * @param {Model} model @returns {Model}
+ */
+export function withEveryTokenWritable(model) {
+  const writable = [...model.weights.output_bias.data.keys()].filter(
+    (id) => id !== model.config.start_id,
+  );
+  return { ...model, writable, outputLayer: outputLayer(model.weights, writable) };
+}
+
+/** @param {Parts["weights"]} weights @param {number[]} writable */
+function outputLayer({ embedding, output_bias: { data } }, writable) {
+  const biases = { shape: [data.length, 1], data };
+  return linearLayer(take(embedding.weight, writable), take(biases, writable));
 }

@@ -1,7 +1,7 @@
 /** Sections 3.1 and 3.3: feed-forward; add and normalise. The twin of model/sublayers.py. */
 
 /** @import {Linear} from "./fast.js" */
-/** @import {Config, Floats} from "./trace.js" */
+/** @import {Config, Floats, Interventions} from "./trace.js" */
 import { add, rows } from "#web/model/arrays.js";
 import { linear } from "#web/model/fast.js";
 
@@ -26,9 +26,16 @@ export function feedForward({ w_1, w_2 }, x, { design }) {
 /**
  * LayerNorm(x + Sublayer(x)): the paper normalises after the residual sum.
  * @param {AddAndNorm} weights @param {Floats} x @param {Floats} sublayerOutput @param {Config} config
+ * @param {Interventions} changes which can take either step out
  */
-export function addAndNorm({ norm: { weight, bias } }, x, sublayerOutput, { d_model, design }) {
-  const result = add(x, sublayerOutput);
+export function addAndNorm({ norm }, x, sublayerOutput, config, changes) {
+  const sum = changes.no_residual ? sublayerOutput : add(x, sublayerOutput);
+  return changes.no_norm ? sum : layerNorm(norm, sum, config);
+}
+
+/** @param {AddAndNorm["norm"]} weights @param {Floats} x @param {Config} config */
+function layerNorm({ weight, bias }, x, { d_model, design }) {
+  const result = { shape: x.shape, data: x.data.slice() };
   for (const row of rows(result)) {
     const mean = row.reduce((sum, value) => sum + value, 0) / d_model;
     const variance = row.reduce((sum, value) => sum + (value - mean) ** 2, 0) / d_model;

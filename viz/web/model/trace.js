@@ -29,6 +29,9 @@
  * @property {boolean} [no_decoder_positions]
  * @property {boolean} [no_mask] only for reading a whole target: while writing there is no future
  * @property {boolean} [other_scaling] Q K^T is not divided by sqrt(d_k)
+ * @property {boolean} [no_residual] a sublayer's output replaces its input, instead of being added
+ * @property {boolean} [no_norm]
+ * @property {boolean} [no_feed_forward] its output is zero
  */
 
 /**

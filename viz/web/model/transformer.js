@@ -6,6 +6,7 @@
 /** @import {Floats, Interventions, Kind, Mask, Pass, Side} from "./trace.js" */
 import { add, take, zeros } from "#web/model/arrays.js";
 import { causalMask, KVCache, multiHeadAttention } from "#web/model/attention.js";
+import { InputError } from "#web/model/errors.js";
 import { linear } from "#web/model/fast.js";
 import { addAndNorm, feedForward } from "#web/model/sublayers.js";
 
@@ -18,6 +19,8 @@ import { addAndNorm, feedForward } from "#web/model/sublayers.js";
  * @property {FeedForward} feed_forward
  * @property {AddAndNorm} around_feed_forward
  */
+
+const LARGEST = 1e15; // a dot product of larger numbers can overflow a float32, which ends at 3e38
 
 /** Read the source, all at once. @param {Model} model @param {number[]} ids @param {Interventions} changes */
 export function encode(model, ids, changes) {
@@ -67,7 +70,7 @@ function stack({ config, weights, positionTable }, side, ids, memory, cache, cha
     // 1. Self-attention: queries, keys and values all come from this stack's own tokens.
     const context = cache.own(layer.self_attention, x, heads);
     const own = multiHeadAttention(layer.self_attention, x, context, rules(side, index, mask));
-    x = addAndNorm(layer.around_self_attention, x, own.output, config);
+    x = addAndNorm(layer.around_self_attention, x, own.output, config, changes);
     stream.push(x);
 
     // 2. Encoder-decoder attention: queries from here, keys and values from the encoder.
@@ -75,16 +78,25 @@ function stack({ config, weights, positionTable }, side, ids, memory, cache, cha
     if (memory) {
       const source = cache.source(layer.cross_attention, memory, heads);
       cross = multiHeadAttention(layer.cross_attention, x, source, rules("cross", index, null));
-      x = addAndNorm(layer.around_cross_attention, x, cross.output, config);
+      x = addAndNorm(layer.around_cross_attention, x, cross.output, config, changes);
       stream.push(x);
     }
 
     // 3. Feed-forward.
-    const fed = feedForward(layer.feed_forward, x, config);
-    x = addAndNorm(layer.around_feed_forward, x, fed, config);
+    const fed = changes.no_feed_forward
+      ? zeros(ids.length, d_model)
+      : feedForward(layer.feed_forward, x, config);
+    x = addAndNorm(layer.around_feed_forward, x, fed, config, changes);
     stream.push(x);
+    if (changes.no_norm) checkSize(stream, index);
     return { self_attention: own, cross_attention: cross, feed_forward: { output: fed }, stream };
   });
   cache.length = end;
   return { embeddings, positions, layers, output: x };
+}
+
+/** With no norm, nothing bounds the numbers. NaN fails the comparison too. @param {Floats[]} stream @param {number} index */
+function checkSize(stream, index) {
+  const fits = stream.every(({ data }) => data.every((value) => Math.abs(value) < LARGEST));
+  if (!fits) throw new InputError("overflow", { layer: index + 1 });
 }
