@@ -137,9 +137,10 @@ def assert_same_run(translator, request, ours, arrays=ARRAYS):
         for each in writing.predictions[len(forced) :]:
             assert math.log(each.candidates[0][1]) - each.log_probability < NEAR_TIE
 
+    rounding = 1e-4 if changes.no_norm else 1e-6  # its logits are in the hundreds
     for found, expected in zip(ours["predictions"], trace.predictions, strict=True):
         log = -math.inf if found["log_probability"] is None else found["log_probability"]
-        assert log == pytest.approx(expected.log_probability, rel=1e-5, abs=1e-3)
+        assert log == pytest.approx(expected.log_probability, rel=rounding, abs=1e-3)
         shares = [share for _, share in expected.candidates]
         assert [share for _, share in found["candidates"]] == pytest.approx(shares, rel=1e-3)
         for token, share in found["candidates"]:
