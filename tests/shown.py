@@ -21,9 +21,9 @@ from headscope.viz.web.packing import pack, setting
 from tests.plot_attributes import KNOWN, attributes_of
 
 # The panels that only the browser makes.
-_BROWSERS = "Explorer Chip Slider Numbers Play Tabs Presenter".split()
+_BROWSERS = "Explorer Chip Slider Numbers Play Tabs Presenter Illustration".split()
 _KINDS = vars(kinds) | {name: type(name, (SimpleNamespace,), {}) for name in _BROWSERS}
-Explorer, Chip, Slider, Numbers, Play, Tabs, Presenter = map(_KINDS.get, _BROWSERS)
+Explorer, Chip, Slider, Numbers, Play, Tabs, Presenter, Illustration = map(_KINDS.get, _BROWSERS)
 
 
 @cache
@@ -89,6 +89,17 @@ def in_node(language, **request):
     return reply["answer"]
 
 
+class _Mark(SimpleNamespace):
+    @property
+    def points(self):
+        """A dot's centre, a text's place, or a path's points. An arrow's tip is its first."""
+        own = self.attributes
+        if self.tag == "circle":
+            return np.array([[own["cx"], own["cy"]]])
+        written = own["d"] if self.tag == "path" else own["transform"].split("rotate")[0]
+        return np.array(re.findall(r"-?[\d.]+", written), float).reshape(-1, 2)
+
+
 class Shown:
     """What a View puts on screen."""
 
@@ -117,6 +128,13 @@ class Shown:
     def traces(self, name=None):
         figures = [chart.figure for chart in self.find(Chart)]
         return [each for figure in figures for each in figure.data if name in (None, each.name)]
+
+    def marks(self, name="", room=None):
+        """Those whose key is that name, or begins with it and a space. `room`: (width, height)."""
+        language = self.scene.say.language
+        panels = in_node(language, body=self.sent, room=room) if room else self.panels
+        every = (mark for each in self.find(Illustration, panels) for mark in each.marks)
+        return [_Mark(**x) for x in every if not name or f"{x['key']} ".startswith(f"{name} ")]
 
     def cells(self, name):
         [trace] = self.traces(name)

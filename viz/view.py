@@ -36,6 +36,10 @@ PICTURE_FIELDS = {
     "learning": "learning",
     "experiments": "experiment",
 }
+# What a page's tab opens. A link or a stored step that names no picture gets the field's default.
+FIRST_PICTURES = {
+    "inside": "arrows",
+}
 
 FromOne = Annotated[int, Field(ge=1, le=_LARGEST)]
 FromZero = Annotated[int, Field(ge=0, le=_LARGEST)]
@@ -55,6 +59,7 @@ _DEPENDS_ON = {
     "query": ("text", "target", "model", "task"),
     "key": ("text", "target", "model", "task", "kind", "query"),
     "prefix": ("text", "target", "model", "task"),
+    "stage": ("page", *PICTURE_FIELDS.values()),
     "task": ("model",),
     "off": ("model",),
 }
@@ -80,6 +85,7 @@ class View(BaseModel):
     head: FromOne | Literal["mean", "best"] = "best"
     query: FromZero | None = None  # also the decoding step
     key: FromZero | None = None
+    stage: FromZero | None = None  # of a picture that plays; None: the last
 
     overview: str = "map"
     block: FromZero = 0  # of figure 1, in the order that the sentence passes them
@@ -104,6 +110,7 @@ class View(BaseModel):
         *(1, 0, 0, 1, 2, 2),
     )
     masked: bool = False
+    row: Annotated[int, Field(ge=1, le=3)] = 1  # the whiteboard's query that is drawn
     others: Name = ""  # more sentences that hold one of this sentence's words
 
     decoding: str = "steps"
@@ -216,6 +223,7 @@ def rules() -> dict[str, object]:
         "interventions": INTERVENTIONS,
         "presenting": PRESENTING,
         "picture_fields": PICTURE_FIELDS,
+        "first_pictures": FIRST_PICTURES,
     }
 
 

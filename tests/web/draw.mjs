@@ -2,7 +2,9 @@
 import { createInterface } from "node:readline";
 import { openingRow } from "../../viz/web/base/packed.js";
 import { sayer } from "../../viz/web/base/text.js";
+import { blend } from "../../viz/web/base/theme.js";
 import { after } from "../../viz/web/base/view.js";
+import { roomOf } from "../../viz/web/drawing/room.js";
 import { headsOf, matrixOf, pooled } from "../../viz/web/explorer/data.js";
 import { unpack } from "../../viz/web/packing.js";
 import { compose } from "../../viz/web/page/compose.js";
@@ -20,13 +22,31 @@ function plain(key, value) {
   return ArrayBuffer.isView(value) ? Array.from(value) : value;
 }
 
+/** An illustration's marks in a room of that size. A letter is taken to be 0.6 wide, or 1 in Hangul. */
+function withMarks(panel, { palette }, [width, height]) {
+  if (panel.children) {
+    const children = panel.children.map((each) => withMarks(each, { palette }, [width, height]));
+    return { ...panel, children };
+  }
+  if (panel.type !== "Illustration") return panel;
+  const shades = Array.from({ length: 256 }, (_, at) => blend(palette.weights.light, at / 255));
+  const theme = { ink: "#222", faint: "#555", paper: "#fff", size: 16, smallest: 11, shades };
+  const widthOf = (text, size) =>
+    [...text].reduce((sum, letter) => sum + size * (letter > "\u1100" ? 1 : 0.6), 0);
+  const marks = panel.draw({ ...roomOf(width, height, theme, palette), widthOf });
+  const keys = marks.map(({ tag, key }) => `${tag} ${key}`);
+  const repeated = keys.find((key, at) => keys.indexOf(key) < at);
+  if (repeated) throw Error(`two marks have the key ${repeated}`);
+  return { ...panel, marks };
+}
+
 /** A picture is laid out, and the explorer is left with its plain data. */
-function opened(panel, setting) {
+function opened(panel, setting, room) {
   if (panel.type === "Explorer") return { ...panel, header: { ...panel.header, trace: null } };
   if (panel.type !== "Picture") return panel;
   const { content, say } = panel;
   const input = { ...setting, view: content.view, say, can: () => true };
-  return laidOut(drawingOf(content, input), panel);
+  return laidOut(drawingOf(content, input), panel).map((each) => withMarks(each, setting, room));
 }
 
 function grid({ header }, selection) {
@@ -57,12 +77,14 @@ function replacedBy(clicks, view, { language, table, rules }) {
   return { view, note: note()?.[0].text ?? null };
 }
 
-function answer({ setting, screen, body, selection, clicks, view }) {
+function answer({ setting, screen, body, selection, clicks, view, room = [1320, 500] }) {
   if (clicks) return replacedBy(clicks, view, setting);
   const panels = screen
     ? panelsOf({ notes: [], ...screen, setting })
     : compose(body, setting, { hasSentenceBox: !body.content.view.step });
-  return selection ? grid(panels.at(-1), selection) : panels.flatMap((x) => opened(x, setting));
+  return selection
+    ? grid(panels.at(-1), selection)
+    : panels.flatMap((x) => opened(x, setting, room));
 }
 
 for await (const line of createInterface(process.stdin)) {

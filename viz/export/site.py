@@ -213,7 +213,8 @@ def _pictures(trace: Trace, is_live: bool) -> list[dict[str, object]]:
     return [
         described(each)
         for each in PICTURES
-        if each.needs_model and each.applies(trace) and not each.in_python
+        if each.needs_model and each.applies(trace)
+        if not each.in_python and not each.needs_python
         if each.page != "experiments" or each.name in experiments
     ]
 

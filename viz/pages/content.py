@@ -44,4 +44,5 @@ def described(picture: Picture) -> dict[str, object]:
         "other_names": picture.other_names,
         "opens": picture.opens,
         "has_sentence": picture.has_sentence,
+        "numbers": picture.numbers,
     }

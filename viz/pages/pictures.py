@@ -70,6 +70,8 @@ class Picture:
     sends: Callable[[Any], packed.Packed] = packed.vectors  # what the browser draws it from
     needs_model: bool = True  # if not, `sends` gets a BareScene
     other_names: tuple[str, ...] = ()  # in a link, for the choices that it has within it
+    numbers: str = ""  # the picture that its tab's "Numbers" switch opens
+    needs_python: bool = False  # `sends` has more than a Trace, so an export can only record it
 
     def compute(self, scene: BareScene) -> packed.Packed:
         if self.in_python and isinstance(scene, Scene):
@@ -105,8 +107,9 @@ PICTURES = [
     Picture("positions", "similarity", applies=_has_table, sends=packed.positions),
     Picture("positions", "sum", applies=_has_table, sends=packed.positions),
     Picture("positions", "formula", has_sentence=False, sends=packed.no_vectors),
-    Picture("inside", "projections", inside.projections),
+    Picture("inside", "arrows", numbers="cell"),
     Picture("inside", "cell"),
+    Picture("inside", "projections", inside.projections),
     Picture("inside", "heads", inside.heads),
     Picture("inside", "rest", inside.rest),
     Picture("inside", "feed_forward", inside.feed_forward),

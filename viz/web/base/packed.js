@@ -142,6 +142,14 @@ export function placeOf({ view, trace, say }, kind = view.kind) {
   return { kind, layer, head, isMean, isOff, record, read, predicted, rows, columns, title };
 }
 
+/** The View's query, or else the opening row. @param {Input} input @param {Place} place */
+export function queryOf({ view, trace }, { record, head, isMean, read, predicted, columns }) {
+  if (view.query !== null) return /** @type {number} */ (view.query);
+  const visible = read.map((_, at) => (record.mask ? at + 1 : columns.length));
+  const weights = weightsOf(record, isMean ? null : head);
+  return openingRow(weights, visible, predicted ?? read, columns, trace);
+}
+
 /** The row with the strongest link between two words: see `opening_rows` in openings.py.
  * @param {ArrayLike<number>[]} matrix @param {number[]} visible @param {Label[]} rows @param {Label[]} keys @param {PackedTrace} trace */
 export function openingRow(matrix, visible, rows, keys, trace) {

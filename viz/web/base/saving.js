@@ -12,7 +12,8 @@ import { asVectors } from "#web/base/vectors.js";
 /**
  * @typedef {object} Picture
  * @property {string} source
- * @property {(theme: Theme, width: number, height: number) => any} figure
+ * @property {(theme: Theme, width: number, height: number) => any} [figure] For Plotly.
+ * @property {(theme: Theme, width: number, height: number) => Element} [image] Or else an SVG.
  */
 
 const [WIDTH, HEIGHT, EDGE] = [1600, 900, 16];
@@ -106,25 +107,31 @@ async function drawn(context, saver) {
 
   const whole = charts.reduce((sum, { room }) => sum + room, 0);
   let x = 0;
-  const columns = charts.map(({ figure, room, label, heading }) => {
+  const columns = charts.map(({ figure, image, room, label, heading }) => {
     const width = Math.floor((WIDTH * room) / whole);
     const left = x;
     x += width;
     const below = write(wrapped(label, theme, small, width, 2), top, small, 400, left, width);
     const foot = write(wrapped(heading, theme, large, width, 2), below, large, 700, left, width);
-    return { figure, left, width, foot };
+    return { figure, image, left, width, foot };
   });
   const y = Math.max(...columns.map(({ foot }) => foot));
-  for (const { figure, left, width } of columns) {
+  for (const { figure, image, left, width } of columns) {
     const height = Math.floor(bottom - y - EDGE / 2);
-    const { data, layout } = figure(theme, width, height);
-    const shown = { data: asVectors(data, theme), layout };
-    const address = await context.Plotly.toImage(shown, { format: "svg", width, height });
-    const text = decodeURIComponent(address.slice(address.indexOf(",") + 1));
-    const chart = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+    const chart =
+      image?.(theme, width, height) ??
+      (await plotted(context, figure?.(theme, width, height), theme, width, height));
     page.append(svg("g", { transform: `translate(${left} ${Math.round(y)})` }, chart));
   }
   return { source, page };
+}
+
+/** @param {Context} context @param {any} figure @param {Theme} theme @param {number} width @param {number} height */
+async function plotted(context, { data, layout }, theme, width, height) {
+  const shown = { data: asVectors(data, theme), layout };
+  const address = await context.Plotly.toImage(shown, { format: "svg", width, height });
+  const text = decodeURIComponent(address.slice(address.indexOf(",") + 1));
+  return new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
 }
 
 /** At most so many lines, broken at spaces.

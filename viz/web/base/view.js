@@ -10,6 +10,7 @@
  * @property {number} largest Of any count or seed.
  * @property {string[]} interventions @property {string[]} presenting
  * @property {Record<string, string>} picture_fields For a page, the field that names its picture.
+ * @property {Record<string, string>} first_pictures For a page, the picture that its tab opens.
  */
 
 /** @param {unknown} one @param {unknown} other */

@@ -16,6 +16,7 @@ import { button, group } from "#web/pictures/controls.js";
  * @property {string} page @property {string} name @property {string[]} other_names
  * @property {Changes} opens
  * @property {boolean} has_sentence
+ * @property {string} numbers The picture that shows its numbers, if there is one.
  *
  * @typedef {object} Content The data for one View, from pages/content.py or a model in the page.
  * @property {View} view
@@ -35,6 +36,7 @@ import { button, group } from "#web/pictures/controls.js";
  * @typedef {object} Options
  * @property {boolean} [hasSentenceBox] Without one, the result line shows the sentence too.
  * @property {boolean} [hidesCaption] Where it would give an exercise's answer away.
+ * @property {boolean} [reveals] Whether a picture with stages begins at its first.
  * @property {string[]} [models] The bundled ones that can be run.
  */
 
@@ -65,22 +67,28 @@ export function compose(body, setting, options) {
 }
 
 /** @param {Content} content @param {Say} say @param {Options} options @returns {Panel} */
-function picturePanel(content, say, { hidesCaption = false }) {
+function picturePanel(content, say, { hidesCaption = false, reveals = false }) {
   const { picture, trace, view } = content;
   if (trace && picture.page === "attention")
     return { type: "Explorer", header: explorerHeader(view, trace, say) };
   const [tabs, title] = [tabsOf(content, say), titleOf(picture, say)];
-  return { type: "Picture", content, say, tabs, title, hidesCaption };
+  return { type: "Picture", content, say, tabs, title, hidesCaption, reveals };
 }
 
-/** While presenting, the lecture's step makes this choice. @param {Content} content @param {Say} say */
+/** A picture and its numbers share a tab. While presenting, the lecture's step makes this choice.
+ * @param {Content} content @param {Say} say */
 function tabsOf({ tabs, picture, view }, say) {
   if (view.step || tabs.length < 2) return [];
-  const buttons = tabs.map((each) => {
-    const isOpen = each.name === picture.name;
-    return button(titleOf(each, say), isOpen ? {} : each.opens, isOpen);
-  });
-  return [group("choice", buttons, say(`${picture.page}_tabs.label`))];
+  const own = tabs.filter(({ name }) => !tabs.some(({ numbers }) => numbers === name));
+  const open = own.find(({ name, numbers }) => [name, numbers].includes(picture.name));
+  const buttons = own.map((each) =>
+    button(titleOf(each, say), each === open ? {} : each.opens, each === open),
+  );
+  const row = group("choice", buttons, say(`${picture.page}_tabs.label`));
+  const numbers = tabs.find(({ name }) => name === open?.numbers);
+  if (!open || !numbers) return [row];
+  const isNumbers = numbers.name === picture.name;
+  return [row, button(say("stage.numbers"), (isNumbers ? open : numbers).opens, isNumbers)];
 }
 
 /** @param {Picture} picture @param {Say} say */

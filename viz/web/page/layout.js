@@ -21,7 +21,7 @@ export function laidOut(drawing, { tabs, title, hidesCaption }) {
   const { picture, formulas = [], above = [] } = drawing;
   const caption = [drawing.caption, drawing.hint].filter(Boolean).join(" ");
   const controls = (drawing.controls ?? []).filter(({ options }) => !options || options.length > 1);
-  const isWide = tabs[0]?.children.length >= TABS_ON_THEIR_OWN_FROM;
+  const isWide = tabs[0]?.children?.length >= TABS_ON_THEIR_OWN_FROM;
   const rows = isWide ? [tabs, controls] : [[...tabs, ...controls]];
   const chosen = chosenIn(controls).filter(({ changes }) =>
     NAMED_CHOICES.some((name) => name in changes),
@@ -56,6 +56,6 @@ function named(panel, name, label) {
     const each = (/** @type {Panel} */ child) => named(child, name, label);
     return { ...panel, children: children.map(each) };
   }
-  if (type !== "Chart") return panel;
+  if (type !== "Chart" && type !== "Illustration") return panel;
   return { ...panel, name, source: source.includes(label) ? source : `${source} · ${label}` };
 }

@@ -49,7 +49,10 @@ export function panelsOf({ setting, view, body, models, notes, offers, step }, r
   const noted = notes.length ? [text("note", notes.join(" "))] : [];
   if (step) {
     const { slide, presenter } = aroundStep(view, step, say, setting.rules);
-    const picture = compose(body, setting, { hidesCaption: givesAway(view, step) });
+    const picture = compose(body, setting, {
+      hidesCaption: givesAway(view, step),
+      reveals: step.reveal,
+    });
     return [slide, ...noted, ...picture, presenter];
   }
   const above = offers ? topBar(view, offers, models, say, setting.rules) : [];

@@ -9,10 +9,11 @@ import { drawingOf, laidOut, openHead } from "#web/page/layout.js";
 import { PAGING } from "#web/panels/reveal.js";
 
 const USES_PAGE_KEYS = "input, textarea, select, [popover]";
+const USES_SPACE = "button:focus-visible, summary";
 const PLACE = ["kind", "query", "key"]; // each can reset the next, so they are reported together
 const ITS_OWN = [
   ...PLACE,
-  ..."layer head side block dimensions length width base numbers masked frame".split(" "),
+  ..."layer head side block dimensions length width base numbers masked row frame stage".split(" "),
 ];
 
 /** @param {Context} context @returns {Part} */
@@ -91,11 +92,13 @@ export function createPicture(context) {
     reportHead();
   }
 
-  /** Outside a presentation too, a clicker presses ◀ and ▶. @param {KeyboardEvent} event */
+  /** Outside a presentation too, a clicker presses ◀ and ▶. Space plays and pauses. @param {KeyboardEvent} event */
   function onKey(event) {
     const isTaken = /** @type {Element} */ (event.target).closest?.(USES_PAGE_KEYS);
     if (isTaken || event.altKey || event.ctrlKey || event.metaKey) return;
-    const button = element.querySelector(`[data-turns="${PAGING[event.key]}"]`);
+    const isSpace = event.key === " " && !document.activeElement?.matches(USES_SPACE);
+    const pressed = isSpace ? ".hs-play" : `[data-turns="${PAGING[event.key]}"]`;
+    const button = element.querySelector(pressed);
     if (!(button instanceof HTMLElement)) return;
     event.preventDefault();
     button.click();
@@ -106,6 +109,8 @@ export function createPicture(context) {
     element,
     draw(next) {
       [panel, view] = [next, next.content.view];
+      // A step that reveals begins at the first stage, but is printed whole.
+      if (next.reveals && !context.isStill) view = { ...view, stage: view.stage ?? 0 };
       show(/** @type {Drawing} */ (drawingAt(view)));
     },
     destroy() {

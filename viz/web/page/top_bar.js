@@ -26,7 +26,11 @@ export function topBar(view, offers, models, say, rules) {
   const shown = offers.pages.includes(view.page) ? view.page : "attention";
   const pages = offers.pages.map((page) => {
     const step = page === "lecture" && offers.lecture_step;
-    return button(say(`page.${page}`), step ? { step } : { page }, page === shown);
+    return button(
+      say(`page.${page}`),
+      step ? { step } : opening(page, view, rules),
+      page === shown,
+    );
   });
   const languages = offers.languages.map((language) =>
     button(say(`language.${language}`), { language }, language === say.language),
@@ -46,6 +50,13 @@ export function topBar(view, offers, models, say, rules) {
     ...exampleMenu(offers.sentence.examples, say, rules),
   ];
   return [upper, { ...group("bar", lower), name: "sentence" }];
+}
+
+/** A page opens at its first picture, until another has been chosen there.
+ * @param {string} page @param {View} view @param {Rules} rules */
+function opening(page, view, { picture_fields, first_pictures, defaults }) {
+  const [field, first] = [picture_fields[page], first_pictures[page]];
+  return first && view[field] === defaults[field] ? { page, [field]: first } : { page };
 }
 
 /** @param {View} view @param {Say} say @returns {Panel} */

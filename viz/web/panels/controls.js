@@ -3,8 +3,6 @@
 /** @import {Context, Panel, Part} from "./renderer.js" */
 import { html } from "#web/base/dom.js";
 
-const PLAY_PAUSE = 1100; // milliseconds on each step
-
 /** @param {Context} context @returns {Part} */
 export function createButton(context) {
   const element = html("button", { class: "hs-button" });
@@ -80,7 +78,7 @@ export function createSlider(context) {
 
 /** @param {Context} context @returns {Part} */
 export function createPlay(context) {
-  const element = html("button", { class: "hs-button" });
+  const element = html("button", { class: "hs-button hs-play" });
   let [isPlaying, timer] = [false, 0];
   /** @param {boolean} playing */
   const setPlaying = (playing) => {
@@ -90,9 +88,9 @@ export function createPlay(context) {
   };
   return {
     element,
-    draw({ first, next }) {
+    draw({ first, next, pause }) {
       setPlaying(isPlaying && !!next);
-      if (isPlaying) timer = setTimeout(() => context.onAsk(next), PLAY_PAUSE);
+      if (isPlaying) timer = setTimeout(() => context.onAsk(next), pause);
       element.onclick = () => {
         setPlaying(!isPlaying);
         if (isPlaying) context.onAsk(next ?? first);

@@ -5,6 +5,7 @@ import { createChart } from "#web/panels/chart.js";
 import * as controls from "#web/panels/controls.js";
 import * as entries from "#web/panels/entries.js";
 import { keepFocusIn } from "#web/panels/focus.js";
+import { createIllustration } from "#web/panels/illustration.js";
 import { offered } from "#web/panels/offered.js";
 import { needed } from "#web/panels/reveal.js";
 import { createTable } from "#web/panels/table.js";
@@ -57,7 +58,15 @@ import * as words from "#web/panels/words.js";
  */
 
 /** @type {Makers} */
-const MAKERS = { ...words, ...controls, ...entries, createChart, createTable, createGroup };
+const MAKERS = {
+  ...words,
+  ...controls,
+  ...entries,
+  createChart,
+  createIllustration,
+  createTable,
+  createGroup,
+};
 
 const PICTURES = ".hs-chart, .hs-explorer, .hs-table";
 
@@ -155,7 +164,7 @@ function createChildren(context, parent) {
       parts = new Map();
       for (const panel of panels) {
         // A picture's buttons are named once, so another language gets a new picture.
-        const language = /Chart|Explorer/.test(panel.type) && context.language;
+        const language = /Chart|Illustration|Explorer/.test(panel.type) && context.language;
         let key = [
           panel.type,
           panel.style,

@@ -30,15 +30,17 @@ export function withhold({ data, layout }, pause) {
   }
 }
 
-/** The stages are a chart's pauses, or else the columns, or else what its own buttons go through.
+/** The stages are a chart's pauses and then what the picture's buttons go through; or else the columns.
  * @param {() => Element} root */
 export function createReveal(root) {
   let shown = Infinity;
   const all = (/** @type {string} */ selector) =>
     /** @type {HTMLElement[]} */ ([...root().querySelectorAll(selector)]);
-  const columns = () => all(".hs-columns > :is(.hs-column, .hs-aside):has(.hs-chart)");
-  const count = () =>
-    all("[data-turns]").length ? 1 : +(all("[data-stages]")[0]?.dataset.stages ?? columns().length);
+  const columns = () =>
+    all("[data-stages], [data-turns]").length
+      ? []
+      : all(".hs-columns > :is(.hs-column, .hs-aside):has(.hs-chart)");
+  const count = () => +(all("[data-stages]")[0]?.dataset.stages ?? columns().length) || 1;
 
   /** @param {number} stage From 1. */
   function show(stage) {
@@ -61,8 +63,9 @@ export function createReveal(root) {
     turn(by) {
       const [button] = all(`[data-turns="${by}"][aria-disabled="false"]`);
       const wanted = Math.min(shown, count()) + by;
-      if (button) button.click();
-      else if (wanted >= 1 && wanted <= count()) show(wanted);
+      const hasStage = wanted >= 1 && wanted <= count();
+      if (hasStage && (by > 0 || !button)) show(wanted);
+      else if (button) button.click();
       else return false;
       return true;
     },

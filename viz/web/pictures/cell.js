@@ -3,15 +3,7 @@
 /** @import {Block} from "./board.js" */
 /** @import {Drawing} from "./controls.js" */
 /** @import {Place, Input} from "#web/base/packed.js" */
-import {
-  largestAt,
-  measureOf,
-  openingRow,
-  placeOf,
-  rowsOf,
-  vectorOf,
-  weightsOf,
-} from "#web/base/packed.js";
+import { largestAt, measureOf, placeOf, queryOf, rowsOf, vectorOf } from "#web/base/packed.js";
 import { formula, number } from "#web/base/text.js";
 import {
   BARE,
@@ -82,11 +74,8 @@ function differsInExplorer({ view, trace, say }, { kind }) {
 }
 
 /** @param {Input} input @param {Place} place */
-function arithmeticOf({ view, trace }, { record, head, isMean, read, predicted, columns }) {
-  const visible = read.map((_, at) => (record.mask ? at + 1 : columns.length));
-  const query =
-    view.query ??
-    openingRow(weightsOf(record, isMean ? null : head), visible, predicted ?? read, columns, trace);
+function arithmeticOf(input, place) {
+  const [{ view }, { record, head }, query] = [input, place, queryOf(input, place)];
   const [q, keys] = [vectorOf(record.queries, head, query), rowsOf(record.keys, head)];
   const weights = vectorOf(record.weights, head, query);
   const key = view.key ?? largestAt(weights);
@@ -98,7 +87,7 @@ function arithmeticOf({ view, trace }, { record, head, isMean, read, predicted, 
   if (record.scaled) stages.scaled = last().map((product) => product / Math.sqrt(q.length));
   if (bias) stages.biased = last().map((score, at) => score + bias[at]);
   const scores = last();
-  if (record.mask) stages.masked = scores.map((score, at) => (at < visible[query] ? score : NaN));
+  if (record.mask) stages.masked = scores.map((score, at) => (at <= query ? score : NaN));
 
   // All keys if they fit; else the chosen one and the strongest, in the sentence's order.
   const strength = (/** @type {number} */ at) => (at === key ? 2 : weights[at]);

@@ -88,7 +88,7 @@ export function stepper(input) {
     controls: [
       button("◀", go(-1), null, { hint: say("decoding.back"), turns: -1 }),
       button("▶", go(1), null, { hint: say("decoding.forward"), turns: 1 }),
-      { type: "Play", first: { kind, query: first }, next: go(1) },
+      { type: "Play", first: { kind, query: first }, next: go(1), pause: 1100 },
       text("label", say("decoding.step", counts)),
       actions(say("decoding.choose"), others),
       ...(sample ? [sample] : []),

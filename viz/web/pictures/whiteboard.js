@@ -1,16 +1,26 @@
 /** Attention on three tokens with d_k = 2, small enough to check by hand. */
 
 import { rowsOf } from "#web/base/packed.js";
-import { formula } from "#web/base/text.js";
+import { formula, number } from "#web/base/text.js";
 import { only } from "#web/base/view.js";
+/** @import {Box, Point} from "#web/drawing/marks.js" */
+/** @import {Room} from "#web/drawing/room.js" */
+import { illustration, line } from "#web/drawing/marks.js";
+import { headed, inset, sideBySide } from "#web/drawing/parts.js";
+import { fitting } from "#web/drawing/projection.js";
 /** @import {Drawing} from "./controls.js" */
 /** @import {Input} from "#web/base/packed.js" */
 import { causalMask, scaledDotProductAttention, scoresOf } from "#web/model/attention.js";
 import { BARE, Board, spread, tokenAxis, withValues } from "#web/pictures/board.js";
-import { button } from "#web/pictures/controls.js";
+import { button, group } from "#web/pictures/controls.js";
+import { queryAndKeys, valuesAndResult } from "#web/pictures/planes.js";
+
+const REACHES = [2.5, 5, 10, 25]; // of the paper; few, so that it seldom changes under a drag
 
 /** @param {Input} input @returns {Drawing} */
-export function whiteboard({ view: { numbers, masked }, trace, say, rules, palette }) {
+export function whiteboard(input) {
+  const { view, trace, say, rules } = input;
+  const { numbers, masked } = view;
   const [q, k, v] = [0, 6, 12].map((at) => ({
     shape: [3, 2],
     data: Float32Array.from(numbers.slice(at, at + 6)),
@@ -20,6 +30,7 @@ export function whiteboard({ view: { numbers, masked }, trace, say, rules, palet
     scaled: true,
   });
   const product = scoresOf(q, k, false);
+  /** @type {Record<string, [string, Float32Array[]]>} */
   const stages = {
     product: ["Q K<sup>T</sup>", rowsOf(product)],
     scaled: [say("stage_name.scaled", { d_k: 2 }), rowsOf(scores)],
@@ -32,35 +43,122 @@ export function whiteboard({ view: { numbers, masked }, trace, say, rules, palet
     output: [say("inside.weighted_sum"), rowsOf(output)],
   };
 
-  const board = new Board(palette, {
-    paper_bgcolor: palette.sandbox,
-    margin: { l: 8, r: 16, t: 56, b: 8 },
+  const source = say("inside_tabs.whiteboard") + (masked ? ` · ${say("inside.mask_future")}` : "");
+  const [shares, result] = [weights, output].map((each) => [...rowsOf(each)[view.row - 1]]);
+  const description = say("arrows.whiteboard", {
+    row: view.row,
+    weights: shares.map((each) => number(each)).join(", "),
+    x: number(result[0]),
+    y: number(result[1]),
   });
-  const named = (/** @type {string} */ letter) =>
-    tokenAxis([..."₁₂₃"].map((n) => ({ text: letter + n, note: "" })));
-  const [limit, places] = [Math.max(...product.data.map(Math.abs)) || 1, spread(4, [0, 1], 0.04)];
-  for (const [at, [name, stage]] of Object.entries(stages).entries()) {
-    const [title, rows] = /** @type {[string, Float32Array[]]} */ (stage);
-    if (at) board.pause();
-    if (at) board.write(places[at][0] - 0.02, 0.5, "→");
-    const [block, written] = [
-      board.block(places[at], [0, 1], title),
-      { ...withValues(rows), textfont: { size: 26 } },
-    ];
-    if (name === "weights") block.weights(name, rows, written);
-    else block.vectors(name, rows, name === "output" ? 0 : limit, written);
-    block.axes(name === "output" ? BARE : named("k"), at ? BARE : named("q"));
-  }
+  const draw = (/** @type {Room} */ room) => planes(input, shares, result, room);
+  const arrows = illustration({ draw, description, source, phoneHeight: 48 });
+  const rows = [1, 2, 3].map((row) => button(nameOf("q", row), { row }, row === view.row));
   return {
-    picture: board.chart(
-      say("inside_tabs.whiteboard") + (masked ? ` · ${say("inside.mask_future")}` : ""),
-    ),
+    picture: group("columns", [
+      group("column", [arrows]),
+      group("column", [arithmetic(input, stages).chart(source, false)]),
+    ]),
     caption: say("inside.caption_whiteboard"),
+    hint: say("arrows.drag"),
     controls: [
+      group("choice", rows, say("arrows.query")),
       { type: "Numbers", name: "numbers", values: numbers, labels: [..."QKV"], columns: 2 },
       button(say("inside.mask_future"), { masked: { flip: true } }, masked),
       button(say("inside.reset"), only(rules.defaults, ["numbers", "masked"])),
     ],
     formulas: [formula(trace.formulas[`attention10${+masked}`])],
   };
+}
+
+/** @param {string} letter @param {number} row From 1. */
+const nameOf = (letter, row) => letter + "₁₂₃"[row - 1];
+
+/** The four tables, two above two. @param {Input} input @param {Record<string, [string, Float32Array[]]>} stages */
+function arithmetic({ view, palette }, stages) {
+  const margin = { l: 8, r: 16, t: 56, b: 8 };
+  const board = new Board(palette, { paper_bgcolor: palette.sandbox, margin });
+  const named = (/** @type {string} */ letter) =>
+    tokenAxis([1, 2, 3].map((row) => ({ text: nameOf(letter, row), note: "" })));
+  const limit = Math.max(...stages.product[1].flatMap((row) => [...row].map(Math.abs))) || 1;
+  const [columns, lines] = [spread(2, [0, 1], 0.1), spread(2, [0, 1], 0.3).reverse()];
+  for (const [at, [name, [title, rows]]] of Object.entries(stages).entries()) {
+    if (at) board.pause();
+    const block = board.block(columns[at % 2], lines[Math.floor(at / 2)], title);
+    if (name === "weights") block.weights(name, rows, withValues(rows));
+    else block.vectors(name, rows, name === "output" ? 0 : limit, withValues(rows));
+    block.axes(name === "output" ? BARE : named("k"), named("q"));
+    block.outline(palette.roles.query, { rows: [view.row - 1, view.row - 1] });
+  }
+  return board;
+}
+
+/** The open query with the keys, and the values with its result, each on squared paper.
+ * @param {Input} input @param {number[]} weights @param {number[]} result @param {Room} room */
+function planes({ view, say }, weights, result, room) {
+  /** @type {number[]} */ const numbers = view.numbers;
+  const reach = REACHES.find((each) => numbers.every((x) => Math.abs(x) <= each)) ?? 99;
+  const [first, second] = sideBySide([1, 1], room, 0);
+
+  /** @param {Box} place @param {string} name */
+  function plane(place, name) {
+    const heading = headed(name, say(`arrows.${name}_title`), "", place, room);
+    const corners = [-reach, reach].map((each) => [each, each]);
+    const toPage = fitting(corners, inset(heading.rest, room.font));
+    const [origin, scale] = [toPage([0, 0]), toPage([1, 0])[0] - toPage([0, 0])[0]];
+    /** The vector whose first number is at that index. @param {string} text @param {number} index */
+    function vector(text, index) {
+      const [x, y] = numbers.slice(index, index + 2);
+      /** @param {Point} to */
+      function changesAt(to) {
+        const moved = [(to[0] - origin[0]) / scale, (origin[1] - to[1]) / scale];
+        const kept = moved.map((each) => Math.max(-reach, Math.min(each, reach)));
+        const pair = kept.map((each) => +each.toFixed(1));
+        return { numbers: [...numbers.slice(0, index), ...pair, ...numbers.slice(index + 2)] };
+      }
+      const drag = { at: toPage([x, y]), step: scale / 10, changesAt };
+      return { text, at: [x, y], drag, title: say("arrows.handle", { name: text, x, y }) };
+    }
+    const marks = [...heading.marks, ...squaredPaper(name, reach, toPage, room)];
+    return { marks, vector, area: { toPage, bounds: heading.rest } };
+  }
+
+  const [left, right] = [plane(first, "keys"), plane(second, "values")];
+  const visible = weights.slice(0, view.masked ? view.row : undefined);
+  /** @param {typeof left} on @param {string} letter @param {number} start */
+  const each = (on, letter, start) =>
+    visible.map((weight, token) => ({
+      ...on.vector(nameOf(letter, token + 1), start + 2 * token),
+      token,
+      weight,
+    }));
+  const query = left.vector(nameOf("q", view.row), 2 * (view.row - 1));
+  return [
+    ...left.marks,
+    ...right.marks,
+    ...queryAndKeys(query, each(left, "k", 6), left.area, room),
+    ...valuesAndResult(
+      each(right, "v", 12),
+      { at: result, text: say("arrows.result") },
+      right.area,
+      room,
+    ),
+  ];
+}
+
+/** @param {string} name @param {number} reach @param {(point: Point) => Point} toPage @param {Room} room */
+function squaredPaper(name, reach, toPage, { colours }) {
+  const spacing = reach / 2.5;
+  return [-2, -1, 0, 1, 2].flatMap((step) => {
+    const look = { colour: step ? colours.wash : colours.rule, width: 1.5 };
+    const level = [-reach, reach].map((end) => [end, step * spacing]);
+    return [
+      line(`${name} level ${step}`, level.map(toPage), look),
+      line(
+        `${name} upright ${step}`,
+        level.map(([x, y]) => toPage([y, x])),
+        look,
+      ),
+    ];
+  });
 }

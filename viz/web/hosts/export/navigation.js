@@ -19,7 +19,9 @@ export function createNavigation(site, sources) {
   const stepOf = (/** @type {View} */ view) => stepsOf(view)[view.step - 1];
   /** @param {View} view */
   const isAsRecorded = (view) =>
-    differences(view, stepOf(view).view).every((name) => [...PRESENTING, "frame"].includes(name));
+    differences(view, stepOf(view).view).every((name) =>
+      [...PRESENTING, "frame", "stage"].includes(name),
+    );
 
   /** The nearest View that the page can draw. @param {View} view @returns {View} */
   function drawable(view) {

@@ -1,0 +1,75 @@
+/** A row of tokens that fits its room: level if they can be read so, and otherwise slanted. */
+
+/** @import {Look, Mark} from "./marks.js" */
+/** @import {Room} from "./room.js" */
+import { shorten } from "#web/base/dom.js";
+import { label } from "#web/drawing/marks.js";
+
+const LONGEST = 14; // characters
+const NOTE = 0.7; // its size, as a share of its token's
+const SLANT = 60; // degrees
+
+/** Each token gets the width that it needs; or with `isEven` the same width, as columns do.
+ * @param {{text: string, note?: string}[]} labels @param {number} left @param {number} right @param {Room} room */
+export function tokenRow(labels, left, right, room, { isEven = false, largest = 1.3 } = {}) {
+  const names = labels.map(({ text, note = "" }) => ({
+    text: shorten(text, LONGEST),
+    note: shorten(note, LONGEST),
+  }));
+  // In font sizes.
+  const widthOf = (/** @type {string} */ text) => room.widthOf(text, 100) / 100;
+  const own = names.map(({ text, note }) => Math.max(widthOf(text), NOTE * widthOf(note)) + 0.5);
+  const needed = isEven ? own.map(() => Math.max(...own)) : own;
+  const fitting = (right - left) / needed.reduce((sum, each) => sum + each, 0);
+  const isLevel = fitting >= room.smallest;
+  const step = (right - left) / names.length;
+  const font = isLevel
+    ? Math.min(room.font * largest, fitting)
+    : Math.max(room.smallest, Math.min(room.font, step * 0.7));
+
+  let end = left;
+  const xs = needed.map((width) => {
+    const share = isLevel ? width * fitting : step;
+    end += share;
+    return end - share / 2;
+  });
+  const hasNotes = isLevel && names.some(({ note }) => note);
+  const longest = Math.max(...names.map(({ text }) => widthOf(text)));
+  const depth = font * (isLevel ? (hasNotes ? 2.7 : 1.7) : longest * 0.87 + 1);
+
+  return {
+    /** The middle of each token. */
+    xs,
+    /** From one to the next, on average. */
+    step,
+    font,
+    /** The height that the labels take. */
+    depth,
+    /** The labels, beyond the picture's `edge`. In a crowd some are left out, but never a bold one.
+     * @param {string} key @param {number} edge @param {"above" | "below"} side
+     * @param {(at: number) => Look & {isBold?: boolean}} lookOf @returns {Mark[]} */
+    marks(key, edge, side, lookOf = () => ({})) {
+      const away = side === "above" ? -1 : 1;
+      const every = isLevel ? 1 : Math.ceil((font * 1.25) / step);
+      const looks = names.map((_, at) => lookOf(at));
+      const bold = looks.flatMap(({ isBold }, at) => (isBold ? [at] : []));
+      /** @param {number} at */
+      const isShown = (at) =>
+        bold.find((other) => Math.abs(other - at) < every) === at ||
+        (at % every === 0 && bold.every((other) => Math.abs(other - at) >= every));
+      return names.flatMap(({ text, note }, at) => {
+        if (!isShown(at)) return [];
+        const look = { size: font, title: labels[at].text, ...looks[at] };
+        if (!isLevel) {
+          const anchor = side === "above" ? "start" : "end";
+          const start = [xs[at], edge + away * font * 0.5];
+          return label(`${key} ${at}`, start, text, { ...look, anchor, turn: -SLANT });
+        }
+        const word = label(`${key} ${at}`, [xs[at], edge + away * font * 0.85], text, look);
+        if (!note) return word;
+        const small = { ...look, size: font * NOTE, isBold: false, colour: room.colours.faint };
+        return [word, label(`${key} ${at} note`, [xs[at], edge + away * font * 2], note, small)];
+      });
+    },
+  };
+}

@@ -1,0 +1,126 @@
+/** One row of attention in two planes: the query among the keys, and the result among the values. */
+
+/** @import {Box, Drag, Mark, Point} from "#web/drawing/marks.js" */
+/** @import {Room} from "#web/drawing/room.js" */
+import { arrow, between, dot, line } from "#web/drawing/marks.js";
+import { around, names } from "#web/drawing/naming.js";
+import { dotProduct, unit } from "#web/drawing/projection.js";
+
+/**
+ * @typedef {object} Vector
+ * @property {Point} at In the plane's own units.
+ * @property {string} text Empty for one that is too weak to be named.
+ * @property {string} [note] Its gloss.
+ * @property {Drag} [drag] @property {string} [title]
+ * @typedef {Vector & {token: number, weight: number}} Weighted A token's key, or its value.
+ * @typedef {{toPage: (point: Point) => Point, bounds: Box, occupied?: Box[]}} Area
+ */
+
+/** Each key drops a line onto the query's direction. How far along it lands is q · k / |q|.
+ * @param {Vector} query @param {Weighted[]} keys @param {Area} area @param {Room} room @returns {Mark[]} */
+export function queryAndKeys(query, keys, { toPage, bounds, occupied = [] }, room) {
+  const { colours, font } = room;
+  const [origin, tip, direction] = [toPage([0, 0]), toPage(query.at), unit(query.at)];
+  const fits = keys.map(({ at }) => dotProduct(at, direction));
+  const along = (/** @type {number} */ fit) => toPage(direction.map((each) => each * fit));
+  const ends = [Math.min(0, ...fits), Math.max(0, ...fits)];
+  const heaviest = Math.max(...keys.map(({ weight }) => weight));
+  const strength = (/** @type {Weighted} */ { weight }) => weight / heaviest;
+
+  const drawn = keys.flatMap((key, at) => {
+    const [name, end, facts] = [`key ${key.token}`, toPage(key.at), { token: key.token }];
+    if (!key.text) return dot(name, end, 2, { colour: colours.key, opacity: 0.35, facts });
+    const look = { colour: colours.key, opacity: 0.4 + 0.6 * strength(key) };
+    return [
+      line(`drop ${key.token}`, [end, along(fits[at])], { ...look, width: 1, isDashed: true }),
+      arrow(name, origin, end, { ...look, width: 1.5 + 3.5 * strength(key), facts }),
+    ];
+  });
+  const feet = keys.flatMap((key, at) =>
+    key.text
+      ? dot(`fit ${key.token}`, along(fits[at]), 2.5 + 3 * strength(key), {
+          colour: colours.key,
+          outline: colours.paper,
+        })
+      : [],
+  );
+  const queryName = { colour: colours.query, size: font * 1.1, isBold: true };
+  const named = [
+    {
+      key: "name query",
+      at: tip,
+      text: query.text,
+      from: [tip[0], tip[1] - 1],
+      radius: 9,
+      look: queryName,
+    },
+    ...nameable(keys, "key", toPage, room).map((each) => ({ ...each, from: origin })),
+  ];
+  const shaft = [0.1, 0.3, 0.5, 0.7, 0.9].map((share) =>
+    around(between(origin, tip, share), font * 2, 8),
+  );
+  return [
+    line("direction", ends.map(along), { colour: colours.query, opacity: 0.45, width: 1.5 }),
+    ...drawn,
+    arrow("query", origin, tip, { colour: colours.query, width: 6 }),
+    ...feet,
+    ...names(named, bounds, room, [...occupied, ...shaft]),
+    ...keys.flatMap((key) => handle(`handle key ${key.token}`, key, colours.key, room)),
+    ...handle("handle query", query, colours.query, room, 0.6),
+  ];
+}
+
+/** Each value pulls on the result with a line as thick as its weight.
+ * @param {Weighted[]} values @param {Vector | null} result @param {Area} area @param {Room} room @returns {Mark[]} */
+export function valuesAndResult(values, result, { toPage, bounds }, room) {
+  const { colours, font } = room;
+  const radiusOf = (/** @type {Weighted} */ { weight, text }) =>
+    (text ? 4 : 2) + font * 1.3 * Math.sqrt(weight);
+  const discs = values.map((value) =>
+    dot(`value ${value.token}`, toPage(value.at), radiusOf(value), {
+      colour: colours.value,
+      opacity: value.text ? 0.6 : 0.3,
+      facts: { token: value.token, weight: value.weight },
+    }),
+  );
+  const named = nameable(values, "value", toPage, room, radiusOf);
+  const handles = values.flatMap((x) => handle(`handle value ${x.token}`, x, colours.value, room));
+  if (!result) return [...discs, ...names(named, bounds, room), ...handles];
+
+  const centre = toPage(result.at);
+  const pulls = values.flatMap(({ token, at, weight, text }) => {
+    const look = { colour: colours.value, width: 0.6 + font * 0.7 * weight, opacity: 0.45 };
+    return text ? line(`pull ${token}`, [toPage(at), centre], look) : [];
+  });
+  const look = { colour: colours.query, size: font * 1.1, isBold: true };
+  const from = [centre[0], centre[1] - 1];
+  const own = { key: "name result", at: centre, text: result.text, from, radius: font * 0.6, look };
+  return [
+    ...pulls,
+    ...discs,
+    dot("result", centre, font * 0.55, { colour: colours.query, outline: colours.paper, width: 2 }),
+    ...names([own, ...named], bounds, room),
+    ...handles,
+  ];
+}
+
+/** The heaviest first, so that they get the best places.
+ * @param {Weighted[]} vectors @param {"key" | "value"} role @param {Area["toPage"]} toPage @param {Room} room
+ * @param {(vector: Weighted) => number} radiusOf */
+function nameable(vectors, role, toPage, room, radiusOf = () => 4) {
+  const ranked = vectors.filter(({ text }) => text).sort((a, b) => b.weight - a.weight);
+  return ranked.map((vector, rank) => ({
+    key: `name ${role} ${vector.token}`,
+    at: toPage(vector.at),
+    text: !rank && vector.note ? `${vector.text} ${vector.note}` : vector.text,
+    radius: radiusOf(vector),
+    look: { colour: room.colours[role], size: room.font * (rank ? 1 : 1.2), isBold: !rank },
+  }));
+}
+
+/** @param {string} key @param {Vector} vector @param {string} colour @param {Room} room */
+function handle(key, { drag, title }, colour, room, size = 1) {
+  if (!drag) return [];
+  const look = { colour, outline: colour, opacity: 0.2, drag, title };
+  return [dot(key, drag.at, room.font * size, look)];
+}
