@@ -1,6 +1,7 @@
 """Section 3.2: attention."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor, nn
 
 from headscope.model.config import Config, StackConfig
 from headscope.model.positions import rotate
+from headscope.model.sublayers import RMSNorm
 from headscope.model.trace import AttentionTrace
 
 
@@ -68,16 +70,19 @@ class MultiHeadAttention(nn.Module):
         self.w_k = nn.Linear(d_model, all_heads // stack.group, bias("K"))
         self.w_v = nn.Linear(d_model, all_heads // stack.group, bias("V"))
         self.w_o = nn.Linear(all_heads, d_model, bias("O"))
+        # Not in the paper: some later models normalise each head's queries and keys.
+        self.q_norm, self.k_norm = _head_norm(config, stack), _head_norm(config, stack)
 
     def context(self, x: Tensor, rules: Rules) -> Context:
         """Keys and values are made apart from queries, so that decoding can keep them."""
-        keys, values = self._split_heads(self.w_k(x)), self._split_heads(self.w_v(x))
+        keys = self.k_norm(self._split_heads(self.w_k(x)))
+        values = self._split_heads(self.w_v(x))
         if self.group > 1:  # not in the paper, where each head has its own
             keys, values = (each.repeat_interleave(self.group, dim=1) for each in (keys, values))
         return Context(x, _turned(keys, rules), values)
 
     def forward(self, x: Tensor, context: Context, rules: Rules) -> AttentionTrace[Tensor]:
-        queries = _turned(self._split_heads(self.w_q(x)), rules)
+        queries = _turned(self.q_norm(self._split_heads(self.w_q(x))), rules)
         scores, weights, head_outputs = scaled_dot_product_attention(
             queries, context.keys, context.values, rules
         )
@@ -104,6 +109,11 @@ class MultiHeadAttention(nn.Module):
         """(batch, position, heads * d_k) -> (batch, head, position, d_k)"""
         batch, length, _ = x.shape
         return x.view(batch, length, -1, self.d_k).transpose(1, 2)
+
+
+def _head_norm(config: Config, stack: StackConfig) -> Callable[[Tensor], Tensor]:
+    design = config.design
+    return RMSNorm(stack.d_k, design.norm_epsilon) if design.query_key_norm else nn.Identity()
 
 
 def _turned(vectors: Tensor, rules: Rules) -> Tensor:

@@ -41,6 +41,7 @@ class Design:
     longest_distance: int = 128  # from here on, distances share the last bucket
     writes_start: bool = False  # whether the start token may be predicted
     segments: int = 0  # learned rows that tell a pair's first sentence from its second
+    query_key_norm: bool = False  # each head's queries and keys are normalised before they meet
 
     def has_bias(self, projection: str) -> bool:
         """Of W_Q, W_K, W_V or W_O, named by its letter."""

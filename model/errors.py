@@ -19,7 +19,7 @@ REFUSALS = {
     "google-t5/t5-small; check the spelling",
     "incomplete": "{name} has no {file}; add that file, or choose another model",
     "unsupported": "{name} cannot be shown: its {key} is {value}; "
-    "choose a Marian, T5, GPT-2, BERT or Llama model",
+    "choose a Marian, T5, GPT-2, BERT, Llama or Qwen model",
     "setting": "{name} cannot be shown: its {key} is {value}, which Headscope does not implement; "
     "choose another model",
     "damaged": "{name} cannot be opened ({detail}); check its files, or choose another model",

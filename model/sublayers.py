@@ -48,9 +48,9 @@ class FeedForward(nn.Module):
 class RMSNorm(nn.Module):
     """Not in the paper: LayerNorm with no mean taken away and no bias."""
 
-    def __init__(self, d_model: int, epsilon: float) -> None:
+    def __init__(self, width: int, epsilon: float) -> None:
         super().__init__()
-        self.weight = nn.Parameter(torch.ones(d_model))
+        self.weight = nn.Parameter(torch.ones(width))
         self.eps = epsilon
 
     def forward(self, x: Tensor) -> Tensor:

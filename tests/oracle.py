@@ -17,7 +17,7 @@ if torch.__version__ < "2.4":  # transformers' rotary positions name a device, w
     torch.is_autocast_enabled = lambda *_: _is_autocast_enabled()
 
 _HEADS = dict.fromkeys(["marian", "t5"], "Seq2SeqLM")
-_HEADS |= dict.fromkeys(["gpt2", "llama", "qwen2", "mistral"], "CausalLM")
+_HEADS |= dict.fromkeys(["gpt2", "llama", "qwen2", "qwen3", "mistral"], "CausalLM")
 
 
 AWKWARD = [

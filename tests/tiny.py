@@ -107,6 +107,16 @@ def write_llama(folder, tokenizer=None, kind="Llama", head="ForCausalLM", **sett
     return _write(folder, kind, head, tokenizer, usual | settings)
 
 
+def write_qwen3(folder):
+    """Its tokenizer and its heads, which together are wider than the model, are as published."""
+    markers = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
+    named = {"eos_token": markers[2], "unk_token": None, "extra_special_tokens": markers[1:]}
+    tokenizer = byte_level("Qwen2", markers, **named)
+    tokenizer.add_tokens(["<think>", "</think>"])
+    settings = {"head_dim": 16, "tie_word_embeddings": True, "vocab_size": len(tokenizer) + 9}
+    return write_llama(folder, tokenizer, "Qwen3", **settings)
+
+
 def write_bert(folder, tokenizer=None, kind="Bert", head="ForMaskedLM", **settings):
     usual = _SIZES | {"hidden_dim": 48} if kind == "DistilBert" else _SIZES
     return _write(folder, kind, head, tokenizer or word_pieces(), usual | settings)

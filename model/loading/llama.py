@@ -1,4 +1,4 @@
-"""Llama-style folders, Qwen2's and Mistral's too: rotary positions, grouped keys and values."""
+"""Llama-style folders, Qwen's and Mistral's too: rotary positions, grouped keys and values."""
 
 import math
 from pathlib import Path
@@ -26,17 +26,26 @@ _DEFAULTS: Settings = {
     "rms_norm_eps": 1e-6,
     "tie_word_embeddings": False,
 }
+_QWEN: Settings = {
+    "intermediate_size": 22016,
+    "max_position_embeddings": 32768,
+    "sliding_window": 4096,
+    "vocab_size": 151936,
+    "bos_token_id": -1,
+    "eos_token_id": -1,
+}
 _OWN_DEFAULTS: dict[str, Settings] = {
     "llama": {"intermediate_size": 11008, "max_position_embeddings": 2048},
     "mistral": {"intermediate_size": 14336, "max_position_embeddings": 131072}
     | {"sliding_window": 4096, "num_key_value_heads": 8},
-    "qwen2": {"intermediate_size": 22016, "max_position_embeddings": 32768}
-    | {"sliding_window": 4096, "vocab_size": 151936, "bos_token_id": -1, "eos_token_id": -1},
+    "qwen2": _QWEN,
+    "qwen3": _QWEN | {"head_dim": 128},
 }
-_TOKENIZERS = {"llama": "Llama", "mistral": "TokenizersBackend", "qwen2": "Qwen2"}
+_TOKENIZERS = {"llama": "Llama", "mistral": "TokenizersBackend", "qwen2": "Qwen2", "qwen3": "Qwen2"}
 # Our name on the left, Llama's on the right. What it calls the gate goes through the activation.
 _LAYER = {
     **{f"self_attention.w_{x}": f"self_attn.{x}_proj" for x in "qkvo"},
+    **{f"self_attention.{x}_norm": f"self_attn.{x}_norm" for x in "qk"},
     "around_self_attention.norm": "input_layernorm",
     "feed_forward.w_1": "mlp.gate_proj",
     "feed_forward.w_gate": "mlp.up_proj",
@@ -76,6 +85,7 @@ def config(settings: Settings, name: str) -> Config:
             positions="rotary",
             rotary_base=_rotary_base(settings, name),
             writes_start=True,
+            query_key_norm=kind == "qwen3",
         ),
     )
 
@@ -125,7 +135,7 @@ def _positions(settings: Settings, name: str) -> int:
     layer_types = settings.get("layer_types", [])
     if others := {*layer_types} - {"full_attention", "sliding_attention"}:
         raise InputError("setting", name=name, key="layer_types", value=min(others))
-    if settings["model_type"] == "qwen2":
+    if settings["model_type"] in ("qwen2", "qwen3"):
         later_layers = settings["num_hidden_layers"] > settings.get("max_window_layers", 28)
         slides = "sliding_attention" in layer_types if layer_types else later_layers
         window = window if slides and settings.get("use_sliding_window") else None

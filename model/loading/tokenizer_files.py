@@ -53,7 +53,7 @@ def read_tokenizer(
     about = _about(folder)
     stated = about.get("tokenizer_class") or settings.get("tokenizer_class") or usual_class
     kind = stated.removesuffix("Fast").removesuffix("Tokenizer")
-    if usual_class == "Qwen2":  # as in transformers, since many of these name the wrong class
+    if settings["model_type"] == "qwen2":  # as in transformers: many of these name the wrong class
         kind = usual_class
     kind = "Bert" if kind in _LIKE_BERT else kind
     named = {key: about.get(f"{key}_token") or _CLASSES.get(kind, {}).get(key) for key in _NAMES}

@@ -32,6 +32,7 @@ _SUBLAYERS = {
         ("intermediate", "output.dense", "output.LayerNorm"),
     ],
 }
+_SUBLAYERS["qwen3"] = _SUBLAYERS["llama"]
 _LAYER = re.compile(r"(layers|block|\.h|encoder\.layer)\.\d+$")
 _W_2 = re.compile(r"(fc2|DenseReluDense\.wo|mlp\.c_proj|down_proj|\d\.output\.dense)\.")
 
@@ -77,7 +78,7 @@ def operated(loaded, switches):
     ["no_residual", "no_norm", "no_feed_forward", "no_residual no_norm", "no_norm no_feed_forward"],
 )
 @pytest.mark.parametrize(
-    "model", ["tiny", "tiny_t5", "tiny_gated", "tiny_gpt", "tiny_llama", "tiny_bert"]
+    "model", ["tiny", "tiny_t5", "tiny_gated", "tiny_gpt", "tiny_llama", "tiny_qwen3", "tiny_bert"]
 )
 def test_a_part_out_equals_that_surgery(request, model, switches):
     loaded, switches = request.getfixturevalue(model), switches.split()

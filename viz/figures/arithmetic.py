@@ -46,8 +46,8 @@ def projections_figure(place: Place) -> Figure:
             BARE, BARE
         )
         board.write(0.385, sum(y) / 2, "<b>×</b>")
-        turned = ", R" if record.angles is not None and role != "value" else ""
-        board.write(0.59, sum(y) / 2, f"{_bias(place, letter)}{turned} <b>=</b>", xanchor="left")
+        steps = _bias(place, letter) + ("" if role == "value" else _later_steps(place))
+        board.write(0.59, sum(y) / 2, f"{steps} <b>=</b>", xanchor="left")
         title = f"{coloured(letter, role)}  {len(names)} × {d_k}"
         result = board.block((0.75, 1), y, title).vectors(role, vectors[place.head])
         named = token_axis(names, keep=chosen, notes=False)
@@ -104,6 +104,12 @@ def _stack_names(place: Place) -> tuple[str, str]:
     answering = "decoder" if place.kind == "decoder" else "encoder"
     first, second = (coloured(place.say(f"map.{name}"), name) for name in (asking, answering))
     return first, second
+
+
+def _later_steps(place: Place) -> str:
+    """What is done to queries and keys after their projection."""
+    steps = ", norm" if place.trace.config.design.query_key_norm else ""
+    return steps if place.record.angles is None else f"{steps}, R"
 
 
 def _bias(place: Place, letter: str) -> str:

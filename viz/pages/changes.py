@@ -13,6 +13,8 @@ _OPENS: dict[str, Changes] = {
     "segments": {"page": "positions", "picture": "sum"},
     "norm": {"page": "inside", "part": "rest"},
     "feed_forward": {"page": "inside", "part": "feed_forward"},
+    "head_norm": {"page": "inside", "part": "projections"},
+    "head_width": {"page": "inside", "part": "heads"},
     "keys": {"page": "inside", "part": "projections"},
     "scores": {"page": "inside", "part": "cell"},
     "embeddings": {"overview": "tokens"},
@@ -47,8 +49,16 @@ def _described(config: Config, say: Strings) -> dict[str, str]:
         "segments": say("since.two_segments" if design.segments > 1 else "since.no_segments"),
         "norm": say("since.norm_before" if design.pre_norm else "since.norm_after", norm=norm),
         "feed_forward": say("since.gated", activation=activation) if design.gated else activation,
+        "head_norm": say("since.normalised" if design.query_key_norm else "since.unnormalised"),
+        "head_width": _head_width(stack, config.d_model, say),
         "keys": say("since.shared" if stack.group > 1 else "since.own", count=stack.group),
         "scores": say("experiments.divided" if design.scale_scores else "experiments.undivided"),
         "embeddings": say("since.scaled" if design.scale_embeddings else "since.unscaled"),
         "output": say(f"since.{output}"),
     }
+
+
+def _head_width(stack: StackConfig, d_model: int, say: Strings) -> str:
+    if stack.heads * stack.d_k == d_model:
+        return say("since.even_share")
+    return say("since.own_width", d_k=stack.d_k, together=stack.heads * stack.d_k)

@@ -40,6 +40,8 @@ def projections(design: Design, is_cross: bool, turned: bool = False) -> list[st
     asking, answering = (r"X_{\mathrm{dec}}", r"X_{\mathrm{enc}}") if is_cross else ("X", "X")
     made = ((Q, asking, "Q"), (K, answering, "K"), (V, answering, "V"))
     products = {n: _linear(x, n, design.has_bias(n)) for _, x, n in made}
+    if design.query_key_norm:
+        products |= {n: rf"\mathrm{{RMSNorm}}({products[n]})" for n in "QK"}
     products |= {n: f"R_{{pos}}({products[n]})" for n in "QK" if turned}
     return [f"{name} = {products[n]}" for name, _, n in made]
 

@@ -94,6 +94,8 @@ def _departures(place: Place) -> list[str]:
     say, group = place.say, place.trace.config.stacks[place.kind].group
     first = place.head // group * group + 1
     sentences = []
+    if place.trace.config.design.query_key_norm:
+        sentences.append(say("inside.head_norm"))
     if place.record.angles is not None:
         sentences.append(say("inside.turned"))
     if group > 1:

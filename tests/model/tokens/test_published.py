@@ -68,6 +68,8 @@ def test_the_tokens_spell_the_text(each_one_stack):
         ("tiny_gpt", {"add_prefix_space": True, "add_bos_token": True}),
         ("tiny_gpt", {"split_special_tokens": True}),
         ("tiny_gpt", {"tokenizer_class": "Qwen2Tokenizer"}),
+        ("tiny_qwen3", {"extra_special_tokens": ["<|im_start|>", "<|im_end|>"]}),
+        ("tiny_qwen3", {"tokenizer_class": "GPT2Tokenizer", "add_prefix_space": False}),
     ],
     ids=str,
 )
