@@ -81,8 +81,10 @@ def _parser() -> argparse.ArgumentParser:
     about = "continue a prompt, fill its blanks or translate it; greedy unless told how to sample"
     generate = command("generate", about, model, task)
     generate.add_argument("text")
+    about = "ask a chat model: put the text in its chat template, and print the answer"
+    generate.add_argument("--chat", action="store_true", help=about)
     for flag, letter, about in [
-        ("tokens", "N", "write at most this many; default: 20 after a prompt"),
+        ("tokens", "N", "write at most this many; default: 20 after a prompt, 64 in a chat"),
         ("temperature", "T", "below 1 sharpens the distribution, and 0 is greedy; default: 1"),
         ("top-k", "K", "draw among the K likeliest tokens; default: 0, which keeps all"),
         ("top-p", "P", "draw among the fewest tokens that hold this share; default: 1"),

@@ -63,7 +63,9 @@ def translate(options: argparse.Namespace) -> None:
 
 
 def generate(options: argparse.Namespace) -> None:
+    from headscope.model.one_stack import Continuer
     from headscope.model.sampling import sampling_of
+    from headscope.model.tokens.tokenizer import detokenize
 
     tokens, top_k, seed = (_number(options, flag, int) for flag in ("tokens", "top-k", "seed"))
     temperature, top_p = (_number(options, flag, float) for flag in ("temperature", "top-p"))
@@ -71,7 +73,14 @@ def generate(options: argparse.Namespace) -> None:
     if tokens is not None and tokens < 1:
         raise InputError(f"the number of tokens must be 1 or more, not {tokens}")
     loaded = _load(choose_model(options.model, options.text))
-    print(loaded.generate(options.text, tokens, sampling, options.task))
+    if not (options.chat and isinstance(loaded, Continuer)):
+        print(loaded.generate(options.text, tokens, sampling, options.task, chat=options.chat))
+        return
+    answer = loaded.answer(options.text, tokens, sampling, options.task)
+    print(detokenize(answer))
+    if answer[-1].role != "end":
+        note = strings("en")("note.answer_cut", count=len(answer))
+        print(f"note: {note} --tokens sets the limit.", file=sys.stderr)
 
 
 def trace(options: argparse.Namespace) -> None:

@@ -12,6 +12,11 @@ REFUSALS = {
     "no_output": "{name} has no layer that predicts words, so it fills no blank; "
     "`headscope trace` gives its attention",
     "no_blank": "{name} fills blanks, and the text has none; type {blank} in place of a word",
+    "no_chat": "{name} has no chat template; choose a chat model, such as "
+    "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "broken_chat": "the chat template of {name} cannot be used ({detail}); check its "
+    "chat_template.jinja or tokenizer_config.json, or choose another model",
+    "too_long_chat": "with its chat template, the text is longer than the limit of {limit} tokens",
     "too_many_tokens": "{name} can write at most {limit} tokens after this prompt",
     "overflow": "without normalisation the vectors grow until, in layer {layer}, their numbers "
     "are too large to compute with; put the normalisation back",

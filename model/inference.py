@@ -32,8 +32,15 @@ class Translator(TextModel):
 
     @torch.inference_mode()
     def generate(
-        self, text: str, tokens: int | None = None, sampling: Sampling | None = None, task: str = ""
+        self,
+        text: str,
+        tokens: int | None = None,
+        sampling: Sampling | None = None,
+        task: str = "",
+        *,
+        chat: bool = False,
     ) -> str:
+        self._refuse_chat(chat)
         source = self.read(text, task)
         memory, cap = self.model.encode(ids_of(source)).output, self._cap(source, tokens)
         return detokenize(self.written(decode(self.model, memory, cap, sampling=sampling)))
@@ -49,7 +56,9 @@ class Translator(TextModel):
         forced: Sequence[int] = (),
         sampling: Sampling | None = None,
         tokens: int | None = None,
+        chat: bool = False,
     ) -> Trace:
+        self._refuse_chat(chat)
         interventions.check(self.model.config)
         source = interventions.reordered(self.read(text, task))
         call = Call(text, target or "", task, (*forced,), sampling, tokens)

@@ -85,8 +85,9 @@ def heads_of(config: Config, kind: Kind) -> list[Head]:
 
 
 def shuffled_order(tokens: Tokens, seed: int) -> list[int]:
-    """For each new position, the old one. A prefix, blanks and special tokens stay put."""
-    movable = [at for at, token in enumerate(tokens) if token.role in ("text", "unknown")]
+    """For each new position, the old one. A prefix, a template, blanks and special tokens stay."""
+    texts = (at for at, token in enumerate(tokens) if token.role in ("text", "unknown"))
+    movable = [at for at in texts if not tokens[at].in_template]
     moved = random.Random(seed).sample(movable, len(movable))
     if moved == movable:
         moved.reverse()

@@ -12,9 +12,10 @@ from headscope.model.errors import InputError
 from headscope.model.interventions import UNCHANGED, Interventions
 from headscope.model.sampling import Sampling
 from headscope.model.text_model import TextModel, ids_of, segments_of
+from headscope.model.tokens.chat_template import Conversation, TemplateError
 from headscope.model.tokens.published import PublishedTokenizer
 from headscope.model.tokens.text import clean_prompt
-from headscope.model.tokens.tokenizer import Token, Tokens, spelled
+from headscope.model.tokens.tokenizer import Token, Tokens, detokenize, spelled
 from headscope.model.trace import Call, Trace
 
 _GENERATED = 20  # tokens, unless more or fewer are asked for
@@ -50,12 +51,18 @@ class Continuer(_OneStack):
         forced: Sequence[int] = (),
         sampling: Sampling | None = None,
         tokens: int | None = None,
+        chat: bool = False,
     ) -> Trace:
-        """By default the answer is one token, so the decoder reads exactly the prompt."""
+        """By default the answer is one token, so the decoder reads exactly the prompt.
+
+        In a chat, by default it goes on to its end token, as far as a Trace has room.
+        """
         interventions.check(self.model.config)
-        prompt = interventions.reordered(self.read(text, task))
-        given = self._own_continuation(text, target or "")
-        cap = min(max(tokens or 1, len(forced)), self._room(prompt, MAX_TOKENS + MOST_CONTINUED))
+        self._check_task(task)
+        prompt = interventions.reordered(self.read_chat(text) if chat else self.read(text))
+        given = (self._own_answer if chat else self._own_continuation)(text, target or "")
+        wanted = tokens or (MOST_CONTINUED if chat else 1)
+        cap = min(max(wanted, len(forced)), self._room(prompt, MAX_TOKENS + MOST_CONTINUED))
         # The recorded pass can choose the last token itself, so for one token it is the only pass.
         is_last_open = not (given or interventions.no_mask) and len(forced) < cap
         if is_last_open:
@@ -76,20 +83,81 @@ class Continuer(_OneStack):
             prompt_length=len(prompt),
             given=bool(given),
             sampling=sampling,
-            call=Call(text, target or "", task, (*forced,), sampling, tokens),
+            call=Call(text, target or "", task, (*forced,), sampling, tokens, chat),
         )
 
     @torch.inference_mode()
     def generate(
-        self, text: str, tokens: int | None = None, sampling: Sampling | None = None, task: str = ""
+        self,
+        text: str,
+        tokens: int | None = None,
+        sampling: Sampling | None = None,
+        task: str = "",
+        *,
+        chat: bool = False,
     ) -> str:
-        """With the prompt before it."""
-        prompt = self.read(text, task)
+        """With the prompt before it, except in a chat."""
+        if chat:
+            return detokenize(self.answer(text, tokens, sampling, task))
+        continued = self._untraced(self.read(text, task), tokens, _GENERATED, sampling)
+        return clean_prompt(text) + spelled(continued)
+
+    @torch.inference_mode()
+    def answer(
+        self,
+        question: str,
+        tokens: int | None = None,
+        sampling: Sampling | None = None,
+        task: str = "",
+    ) -> Tokens:
+        """In a chat. It was cut unless its last token is an end token."""
+        self._check_task(task)
+        return self._untraced(self.read_chat(question), tokens, MOST_CONTINUED, sampling)
+
+    @property
+    def can_chat(self) -> bool:
+        return self.source_tokenizer.chat_template is not None
+
+    def read_chat(self, question: str) -> Tokens:
+        return self._chat_tokens(self._conversation(question))
+
+    def _conversation(self, question: str) -> Conversation:
+        if not (template := self.source_tokenizer.chat_template):
+            raise InputError("no_chat", name=self.name)
+        question = clean_prompt(self._bounded(question, "source"))
+        if not question.strip():
+            raise self._refusal("empty")
+        if len(self.source_tokenizer.encode(question)) > self.limit:
+            raise InputError("too_long_chat", limit=self.limit)
+        try:
+            return template.around(question)
+        except TemplateError as error:
+            raise InputError("broken_chat", name=self.name, detail=str(error)) from error
+
+    def _chat_tokens(self, conversation: Conversation) -> Tokens:
+        tokens = self.source_tokenizer.encode_chat(conversation)
+        if len(tokens) > self.limit:
+            raise InputError("too_long_chat", limit=self.limit)
+        return tokens
+
+    def _own_answer(self, question: str, target: str) -> Tokens:
+        if not (target := clean_prompt(self._bounded(target, "target"))):
+            return ()
+        asked = self._conversation(question)
+        prompt, whole = self._chat_tokens(asked), self._chat_tokens(asked.answered(target))
+        if whole[: len(prompt)] == prompt:
+            return whole[len(prompt) :]
+        # Its first characters have joined the template's last in one token.
+        alone = self._chat_tokens(Conversation("", ()).answered(target))
+        return self._counted(prompt + alone, "target")[len(prompt) :]
+
+    def _untraced(
+        self, prompt: Tokens, tokens: int | None, usual: int, sampling: Sampling | None
+    ) -> Tokens:
         room = self._room(prompt, self.model.config.max_positions)
         if tokens and tokens > room:
             raise InputError("too_many_tokens", name=self.name, limit=room)
-        continued = self._continued(prompt, tokens or min(_GENERATED, room), sampling)
-        return clean_prompt(text) + spelled(continued)
+        return self._continued(prompt, tokens or min(usual, room), sampling)
 
     def _room(self, prompt: Tokens, positions: int) -> int:
         """The last token that is written is never read, so it needs no position."""
@@ -134,8 +202,10 @@ class Filler(_OneStack):
         forced: Sequence[int] = (),
         sampling: Sampling | None = None,
         tokens: int | None = None,
+        chat: bool = False,
     ) -> Trace:
         """`target` is the second sentence of a pair. Each blank is filled as if it were alone."""
+        self._refuse_chat(chat)
         interventions.check(self.model.config)
         source = self.read(text, task, target or "")
         if interventions.shuffle is not None:
@@ -151,9 +221,16 @@ class Filler(_OneStack):
         return replace(trace, predictions=self.predictions(logits, answer, sampling))
 
     def generate(
-        self, text: str, tokens: int | None = None, sampling: Sampling | None = None, task: str = ""
+        self,
+        text: str,
+        tokens: int | None = None,
+        sampling: Sampling | None = None,
+        task: str = "",
+        *,
+        chat: bool = False,
     ) -> str:
         """The text as it was typed, with its blanks filled."""
+        self._refuse_chat(chat)
         if self.model.config.design.output == "none":
             raise InputError("no_output", name=self.name)
         trace, blank = self.run(text, task=task, sampling=sampling), self.source_tokenizer.blank

@@ -63,17 +63,33 @@ class TextModel(ABC):
         forced: Sequence[int] = (),
         sampling: Sampling | None = None,
         tokens: int | None = None,
+        chat: bool = False,
     ) -> Trace:
         """Answer `text`, or read the `target` given for it, and keep every step.
 
         The answer begins with the `forced` token ids, and has at most this many `tokens`.
+        In a `chat`, the text is a question, which goes into the model's chat template.
         """
 
     @abstractmethod
     def generate(
-        self, text: str, tokens: int | None = None, sampling: Sampling | None = None, task: str = ""
+        self,
+        text: str,
+        tokens: int | None = None,
+        sampling: Sampling | None = None,
+        task: str = "",
+        *,
+        chat: bool = False,
     ) -> str:
         """The answer alone, with no Trace."""
+
+    @property
+    def can_chat(self) -> bool:
+        return False
+
+    def read_chat(self, question: str) -> Tokens:
+        """The tokens of the model's chat template, with the question's among them."""
+        raise InputError("no_chat", name=self.name)
 
     def translate(self, text: str, beams: int = 1, task: str = "") -> Tokens:
         raise InputError("no_translator", name=self.name)
@@ -131,6 +147,7 @@ class TextModel(ABC):
             target_given=given,
             prompt_length=prompt_length,
             call=call,
+            can_chat=self.can_chat,
         )
 
     def predictions(
@@ -164,6 +181,10 @@ class TextModel(ABC):
     def limit(self) -> int:
         """Of the tokens in a text."""
         return min(MAX_TOKENS, self.model.config.max_positions)
+
+    def _refuse_chat(self, chat: bool) -> None:
+        if chat:
+            raise InputError("no_chat", name=self.name)
 
     def _check_task(self, task: str) -> None:
         if task and task not in self.tasks:

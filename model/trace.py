@@ -114,6 +114,7 @@ class Call:
     forced: tuple[int, ...]
     sampling: Sampling | None
     tokens: int | None
+    chat: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +129,7 @@ class Trace:
     target_given: bool
     prompt_length: int = 1  # the decoder's tokens before it writes: a prompt, or the start token
     call: Call | None = None
+    can_chat: bool = False  # whether the model has a chat template
 
     def __repr__(self) -> str:
         lines = [f"Trace of {own_name(self.model) if self.has_vectors else 'attention weights'}"]
@@ -192,6 +194,11 @@ class Trace:
     def typed(self) -> Tokens:
         """What the model was given: the source, or else the prompt."""
         return self.source or self.stack("decoder").tokens[: self.prompt_length]
+
+    @property
+    def is_chat(self) -> bool:
+        """Whether the prompt is a question within the model's chat template."""
+        return self.call is not None and self.call.chat
 
     @property
     def blanks(self) -> tuple[int, ...]:

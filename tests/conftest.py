@@ -8,7 +8,16 @@ import torch
 from headscope.model.errors import InputError
 from headscope.model.loading import hub, load
 from tests.shown import Shown
-from tests.tiny import TEXT, write_bert, write_gpt, write_llama, write_marian, write_qwen3, write_t5
+from tests.tiny import (
+    TEXT,
+    write_bert,
+    write_chat,
+    write_gpt,
+    write_llama,
+    write_marian,
+    write_qwen3,
+    write_t5,
+)
 
 # Small matrices gain nothing from threads, and lose much when the cores are shared.
 torch.set_num_threads(1)
@@ -59,6 +68,11 @@ def tiny_llama(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_qwen3(tmp_path_factory):
     return load(write_qwen3(tmp_path_factory.mktemp("qwen3")))
+
+
+@pytest.fixture(scope="session")
+def tiny_chat(tmp_path_factory):
+    return load(write_chat(tmp_path_factory.mktemp("chat")))
 
 
 @pytest.fixture(scope="session")

@@ -117,6 +117,22 @@ def write_qwen3(folder):
     return write_llama(folder, tokenizer, "Qwen3", **settings)
 
 
+CHAT_TEMPLATE = (
+    "{{ bos_token }}Hello\n{% for message in messages %}"
+    "{{ '<|turn|>' + message.role + '\n' + message.content + eos_token + '\n' }}{% endfor %}"
+    "{% if add_generation_prompt %}{{ '<|turn|>assistant\n' }}{% endif %}"
+)
+
+
+def write_chat(folder):
+    """A Llama with a chat template, which puts in the start token itself."""
+    ends = {"bos_token": "<s>", "eos_token": "</s>", "unk_token": None}
+    tokenizer = byte_level("GPT2", ["<s>", "</s>"], add_bos_token=True, **ends)
+    tokenizer.add_tokens(["<|turn|>"])
+    tokenizer.chat_template = CHAT_TEMPLATE
+    return write_llama(folder, tokenizer)
+
+
 def write_bert(folder, tokenizer=None, kind="Bert", head="ForMaskedLM", **settings):
     usual = _SIZES | {"hidden_dim": 48} if kind == "DistilBert" else _SIZES
     return _write(folder, kind, head, tokenizer or word_pieces(), usual | settings)

@@ -15,6 +15,7 @@ from headscope.viz.text import strings
 OPENING_SENTENCE = "철수는 오늘 피자를 먹었다"
 MAX_WAVES = MOST_BEAMS = 8
 _MOST_OFF = 300
+_CONTINUED = 8  # tokens, unless more or fewer are asked for
 _LARGEST = 1_000_000  # of any count or seed
 LONGEST_IN_A_LINK = 4096  # characters; longer text is refused anyway, and would break the address
 
@@ -56,11 +57,12 @@ INTERVENTIONS = ("off", *_SWITCHES, *PARTS_OUT, "shuffle", "untrained", "prefix"
 PRESENTING = ("lecture", "step", "core", "carried")
 # What a change makes meaningless.
 _DEPENDS_ON = {
-    "query": ("text", "target", "model", "task"),
-    "key": ("text", "target", "model", "task", "kind", "query"),
-    "prefix": ("text", "target", "model", "task"),
     "stage": ("page", *PICTURE_FIELDS.values()),
+    "query": ("text", "target", "model", "task", "chat"),
+    "key": ("text", "target", "model", "task", "chat", "kind", "query"),
+    "prefix": ("text", "target", "model", "task", "chat"),
     "task": ("model",),
+    "chat": ("model",),
     "off": ("model",),
 }
 
@@ -72,7 +74,8 @@ class View(BaseModel):
     target: str = ""
     model: Name = AUTO
     task: Name = ""
-    tokens: Annotated[int, Field(ge=1, le=MOST_CONTINUED)] = 8  # that continue a prompt
+    chat: bool = False  # the text is a question, which goes into the model's chat template
+    tokens: Annotated[int, Field(ge=1, le=MOST_CONTINUED)] | None = None  # see `token_count`
     page: Page = "attention"
     language: Language | None = None  # None: the browser's
     glosses: Name = ""  # word=meaning, with commas between
@@ -169,6 +172,11 @@ class View(BaseModel):
         if name == "label" or name not in strings("en").table[f"{page}_tabs"]:
             raise ValueError("there is no such picture")
         return name
+
+    @property
+    def token_count(self) -> int:
+        """How many tokens may follow a prompt."""
+        return self.tokens or (MOST_CONTINUED if self.chat else _CONTINUED)
 
     def changed(self, changes: Mapping[str, Any]) -> tuple["View", list[str]]:
         """This View with every valid change made, and the names of those that were not."""

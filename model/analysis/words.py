@@ -30,7 +30,7 @@ def word_spans(tokens: Tokens) -> Spans:
         for position, token in enumerate(tokens)
     ] + [True]
     for position, (before, token) in enumerate(pairwise(tokens), start=1):
-        if stays_apart(before, token):
+        if stays_apart(before, token) or before.in_template != token.in_template:
             boundaries[position] = True
     for position in reversed(range(len(tokens))):
         if boundaries[position + 1] and set(tokens[position].piece) <= _CLOSING_MARKS:

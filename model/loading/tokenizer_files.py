@@ -14,6 +14,7 @@ from tokenizers import Regex, normalizers, pre_tokenizers, processors
 
 from headscope.model.config import Config
 from headscope.model.errors import InputError, one_line
+from headscope.model.loading.chat_files import TEMPLATE_FILE, read_chat_template
 from headscope.model.loading.files import DamagedFileError, Settings, read_json, roles
 from headscope.model.tokens.published import (
     BytePieces,
@@ -25,7 +26,7 @@ from headscope.model.tokens.tokenizer import WORD_START, Role
 
 WHOLE, ADDED = "tokenizer.json", "added_tokens.json"
 VOCABULARIES = ((WHOLE,), ("vocab.txt",), ("vocab.json", "merges.txt"))  # by preference
-TOKENIZER_SETTINGS = ("tokenizer_config.json", "special_tokens_map.json", ADDED)
+TOKENIZER_SETTINGS = ("tokenizer_config.json", "special_tokens_map.json", ADDED, TEMPLATE_FILE)
 
 _NAMES = ("unk", "pad", "bos", "eos", "cls", "sep", "mask")
 # The classes of transformers that we follow, with the special tokens that each assumes.
@@ -92,7 +93,8 @@ def read_tokenizer(
             known[blank_id] = "blank"
         else:
             blank = ""
-        tokenizer = _spelling(library)(library, known, blank, config.design.segments > 1)
+        template = None if config.encoder else read_chat_template(folder, about, special)
+        tokenizer = _spelling(library)(library, known, blank, config.design.segments > 1, template)
         _try_out(tokenizer, config)
     return tokenizer
 

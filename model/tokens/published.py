@@ -6,15 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING
+from uuid import uuid4
+
+import tokenizers
 
 from headscope.model.tokens.bytewise import byte_level, labelled, with_byte_fallback
+from headscope.model.tokens.chat_template import ChatTemplate, Conversation
 from headscope.model.tokens.tokenizer import Role, Token, Tokens, spelled
 
-if TYPE_CHECKING:
-    import tokenizers
-
 Spans = Sequence[tuple[int, int]]  # where in the text each token was found
+Row = tuple[int, tuple[int, int]]  # a token's id and its span
 
 ANY_BLANK = re.compile(r"\[mask\]|<mask>", re.IGNORECASE)
 _MOST_LETTERS = 4  # that Unicode takes one character apart into
@@ -25,11 +26,13 @@ class PublishedTokenizer(ABC):
 
     def __init__(
         self,
-        library: "tokenizers.Tokenizer",
+        library: tokenizers.Tokenizer,
         roles: Mapping[int, Role],
         blank: str = "",
         has_segments: bool = False,
+        chat_template: ChatTemplate | None = None,
     ) -> None:
+        self.chat_template = chat_template
         self.blank = blank  # the mask token as it is typed; empty if there is none
         self._library, self._roles, self._has_segments = library, roles, has_segments
         self._added = library.get_added_tokens_decoder().keys()
@@ -58,6 +61,23 @@ class PublishedTokenizer(ABC):
             return tuple(tokens)
         return tuple(replace(t, segment=n) for t, n in zip(tokens, found.type_ids, strict=True))
 
+    def encode_chat(self, conversation: Conversation) -> Tokens:
+        """A special token that was typed stays text, so that a question cannot end its own turn."""
+        text, is_typed = conversation.text, conversation.is_typed
+        found = self._library.encode(text, add_special_tokens=False)
+        rows: list[Row] = [*zip(found.ids, found.offsets, strict=True)]
+        controls = {number for number in found.ids if self._is_control(number)}
+        if any(number in controls and is_typed(*span) for number, span in rows):
+            own = [row for row in rows if row[0] in controls and not is_typed(*row[1])]
+            rows, done = [], 0
+            for number, (start, end) in own:
+                rows += [*self._as_plain_text(text, done, start), (number, (start, end))]
+                done = end
+            rows += self._as_plain_text(text, done, len(text))
+        ids, spans = zip(*rows, strict=True)
+        pairs = zip(self._as_typed(ids, spans, text), spans, strict=True)
+        return tuple(replace(token, in_template=not is_typed(*span)) for token, span in pairs)
+
     def token(self, number: int) -> Token:
         return self.tokens([number])[0]
 
@@ -68,6 +88,30 @@ class PublishedTokenizer(ABC):
     @abstractmethod
     def _as_typed(self, numbers: Sequence[int], spans: Spans, text: str) -> Tokens:
         """Of the ids that `text` was cut into."""
+
+    def _is_control(self, number: int) -> bool:
+        """A special token, or one such as <think> that is not called so but shapes a chat."""
+        if number not in self._added:
+            return False
+        piece, source = (
+            self._stored(number),
+            self.chat_template.source if self.chat_template else "",
+        )
+        return number in self._roles or (piece in source and not piece.isspace())
+
+    def _as_plain_text(self, text: str, start: int, end: int) -> list[Row]:
+        """That part of the text, cut by a tokenizer that looks for no added tokens."""
+        plain = tokenizers.Tokenizer(self._library.model)
+        plain.normalizer, plain.pre_tokenizer = (
+            self._library.normalizer,
+            self._library.pre_tokenizer,
+        )
+        # Some tokenizers put a space before a text, but not before what follows an added token.
+        lead = uuid4().hex if start else ""
+        plain.add_special_tokens([lead] if lead else [])
+        found, shift = plain.encode(lead + text[start:end]), start - len(lead)
+        spans = [(first + shift, last + shift) for first, last in found.offsets]
+        return [*zip(found.ids, spans, strict=True)][1 if lead else 0 :]
 
     def _stored(self, number: int) -> str:
         """Some models have more rows than their vocabulary has pieces."""

@@ -23,6 +23,7 @@ class Token:
     adds: str | None = None  # to the text, where the piece does not say: see `spelling`
     part: str = ""  # such as "2/3", for some bytes or letters of a character; "?" if not known
     whole: str = ""  # the characters of which it holds a part, where the piece does not say
+    in_template: bool = False  # a chat template wrote it, around the question
 
     @property
     def is_special(self) -> bool:
@@ -46,8 +47,9 @@ class Token:
 
     @property
     def is_word(self) -> bool:
-        """Or a part of one, as punctuation, a prefix and the special tokens are not."""
-        return self.role in ("text", "unknown", "blank") and any(map(str.isalnum, self.piece))
+        """Or a part of one, as punctuation, a prefix, a template and the special tokens are not."""
+        is_text = self.role in ("text", "unknown", "blank") and not self.in_template
+        return is_text and any(map(str.isalnum, self.piece))
 
 
 Tokens = tuple[Token, ...]
@@ -110,7 +112,7 @@ def spelled(tokens: Iterable[Token]) -> str:
 
 
 def detokenize(tokens: Iterable[Token]) -> str:
-    return spelled(tokens).strip()
+    return spelled(token for token in tokens if not token.in_template).strip()
 
 
 def filled(tokens: Tokens, answer: Tokens) -> Tokens:

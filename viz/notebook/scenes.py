@@ -23,7 +23,17 @@ if TYPE_CHECKING:
     from headscope.viz.pages.runner import Runner
 
 _NAMES = [name for name in View.model_fields if name not in PRESENTING]
-_NEED_THE_MODEL = {"text", "target", "model", "task", "tokens", "second", "beside", *INTERVENTIONS}
+_NEED_THE_MODEL = {
+    "text",
+    "target",
+    "model",
+    "task",
+    "chat",
+    "tokens",
+    "second",
+    "beside",
+    *INTERVENTIONS,
+}
 _ONLY_WEIGHTS = (
     "{what} needs the model, and this Trace has only attention weights, which give "
     'page="attention" and page="heads"; for the rest, use headscope.load(...).run(...)'
@@ -95,7 +105,8 @@ def _view_of(trace: Trace) -> View:
         names = [*whole, *(head_name(head) for head in sorted(off) if head[0] not in whole)]
         switches = {n: x for n, x in vars(trace.interventions).items() if n in INTERVENTIONS}
         fields |= {"text": call.text, "target": call.target, "task": call.task, "off": names}
-        fields |= {"model": trace.model, "prefix": call.forced, "tokens": call.tokens or 1}
+        fields |= {"model": trace.model, "prefix": call.forced, "chat": call.chat}
+        fields["tokens"] = call.tokens or (None if call.chat else 1)
         fields |= switches | (asdict(call.sampling) if call.sampling else {})
     return View().changed(fields)[0]
 
@@ -133,6 +144,8 @@ def _check_fit(scene: Scene, asked: Mapping[str, Any]) -> None:
     trace, kind = scene.trace, asked.get("kind", scene.view.kind)
     if kind not in trace.kinds:
         raise InputError(f"kind={kind!r}: this Trace has only {', '.join(trace.kinds)}")
+    if scene.chat_fault:
+        raise scene.chat_fault
     records = trace.attention(kind)
     heads, queries, keys = records[0].weights.shape
     ranges = {"layer": (1, len(records)), "head": (1, heads)}

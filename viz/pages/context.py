@@ -117,7 +117,7 @@ def _holders(word: str, tokens: Tokens) -> list[int]:
 
 
 def _spelling(token: Token) -> str:
-    return "" if token.is_special or token.role == "prefix" else token.spelling
+    return "" if token.is_special or token.role == "prefix" or token.in_template else token.spelling
 
 
 def _chosen(own: Tokens, runs: list[Trace], query: int | None) -> int:

@@ -28,7 +28,8 @@ Result = TypeVar("Result")
 class LocalRunner(ModelAccess):
     def run(self, request: Request) -> Trace:
         given = request.text, request.target, request.interventions
-        how = {name: getattr(request, name) for name in ("task", "forced", "sampling", "tokens")}
+        names = ("task", "forced", "sampling", "tokens", "chat")
+        how = {name: getattr(request, name) for name in names}
         return self._work(request, lambda loaded: loaded.run(*given, **how))
 
     def alignment(self, request: Request, trace: Trace) -> Floats:

@@ -36,11 +36,12 @@ def offers(view: View, lecture: Lecture, runner: Runner, say: Strings) -> dict[s
 def _sentence(
     view: View, config: Config | None, runner: Runner, language: str
 ) -> dict[str, object]:
-    tasks = runner.loaded(choose_model(view.model, view.text)).tasks if config else ()
-    examples = examples_for(view.model, config, language)
+    loaded = runner.loaded(choose_model(view.model, view.text)) if config else None
+    examples = examples_for(view.model, config, language, loaded is not None and loaded.can_chat)
     continues = config is not None and config.purpose == "continue"
     return {
-        "tasks": list(tasks),
+        "tasks": list(loaded.tasks) if loaded else [],
+        "tokens": view.token_count,
         "most_tokens": MOST_CONTINUED if continues else None,
         "examples": {name: x.model_dump(exclude_defaults=True) for name, x in examples.items()},
     }

@@ -13,7 +13,7 @@ from headscope.model.analysis.flow import value_lengths
 from headscope.model.analysis.unsure import unsure_words
 from headscope.model.analysis.words import word_spans
 from headscope.model.config import Kind
-from headscope.model.tokens.tokenizer import Tokens, detokenize
+from headscope.model.tokens.tokenizer import Token, Tokens, detokenize
 from headscope.model.trace import AttentionTrace, Floats, LayerTrace, Trace
 from headscope.viz.pages import equations
 from headscope.viz.pages.scene import Scene, head_name
@@ -221,6 +221,9 @@ def _notes(scene: Scene) -> dict[str, object]:
     loaded = scene.runner.loaded(scene.request.model)
     notes = notes_on(loaded, scene.trace, scene.say, bool(scene.changes))
     may_offer = notes.stronger and not scene.standalone and scene.runner.may_choose(notes.stronger)
+    if scene.chat_fault:
+        cause = scene.say.refusal(scene.chat_fault)
+        notes.sentences.insert(0, f"{scene.say('note.without_template')} {cause}")
     return wording | {"notes": notes.sentences, "stronger": notes.stronger if may_offer else None}
 
 
@@ -246,7 +249,15 @@ def _candidates(scene: Scene) -> list[list[Label]]:
 def _names(tokens: Tokens, say: Strings) -> dict[str, object]:
     spans = word_spans(tokens)
     by_token, by_word = labels(tokens, say), labels(tokens, say, spans)
-    return {"tokens": [*map(vars, by_token)], "words": [*map(vars, by_word)], "spans": spans}
+    return {
+        "tokens": [*map(_packed_label, by_token, tokens)],
+        "words": [*map(_packed_label, by_word, (tokens[span.start] for span in spans))],
+        "spans": spans,
+    }
+
+
+def _packed_label(label: Label, first: Token) -> dict[str, object]:
+    return vars(label) | {"in_template": True} if first.in_template else vars(label)
 
 
 def _floats(array: Floats | None) -> dict[str, object] | None:

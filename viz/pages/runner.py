@@ -39,6 +39,7 @@ class Request:
     untrained: int | None = None
     sampling: Sampling | None = None
     tokens: int | None = None  # that continue a prompt
+    chat: bool = False
 
     @property
     def changes_the_model(self) -> bool:

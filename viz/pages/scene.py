@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from headscope.viz.pages.runner import Progress, Request, Runner
 from headscope.viz.text import Strings, strings
 from headscope.viz.text.labels import labels
 from headscope.viz.view import INTERVENTIONS, SAMPLING, View, defaults
+
+if TYPE_CHECKING:
+    from headscope.model.text_model import TextModel
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Scene(BareScene):
 
     request: Request
     trace: Trace
+    chat_fault: InputError | None = None  # why the text was run as it is, though a chat was asked
 
     def after(self, changes: Mapping[str, Any]) -> "Scene":
         view = self.view.after(changes)
@@ -142,9 +146,11 @@ def scene_of(view: View, runner: Runner, say: Strings) -> Scene:
     text, target = loaded.clean(view.text, "" if view.prefix else view.target)
     writes = config.decoder and not target
     sampling = sampling_of(**view.model_dump(include={*SAMPLING})) if writes else None
-    tokens = view.tokens if config.purpose == "continue" else None
+    chat_fault = _chat_fault(loaded, text) if view.chat else None
+    chat = view.chat and not chat_fault
+    tokens = view.changed({"chat": chat})[0].token_count if config.purpose == "continue" else None
     request = Request(
-        model, text, target, view.task, view.prefix, changes, view.untrained, sampling, tokens
+        model, text, target, view.task, view.prefix, changes, view.untrained, sampling, tokens, chat
     )
     trace = runner.run(request)
     if view.kind not in trace.kinds:
@@ -158,7 +164,18 @@ def scene_of(view: View, runner: Runner, say: Strings) -> Scene:
         key=(view.key or 0) < keys,
     )
     say = say.about(config).glossing(view.glosses, view.romanize)
-    return Scene(view, runner, say, request, trace, dropped=tuple(dropped))
+    return Scene(view, runner, say, request, trace, chat_fault, dropped=tuple(dropped))
+
+
+def _chat_fault(loaded: "TextModel", text: str) -> InputError | None:
+    """A fault of the model's template. No other text would mend it, so it refuses no page."""
+    try:
+        loaded.read_chat(text)
+    except InputError as error:
+        if error.cause not in ("no_chat", "broken_chat"):
+            raise
+        return error
+    return None
 
 
 def opening_head(scores: Floats) -> dict[str, Any]:

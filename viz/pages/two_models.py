@@ -32,7 +32,7 @@ def side_by_side(scene: Scene) -> Drawing:
         is_unasked = not view.beside and scene.request.model == "en-ko"
         if is_unasked or choose_model(name, view.text) == scene.request.model:
             raise InputError(say("experiments.choose_model"))
-        fresh = defaults("task", "query", "key", *INTERVENTIONS) | {"model": name}
+        fresh = defaults("task", "chat", "query", "key", *INTERVENTIONS) | {"model": name}
         texts, notes = _texts_for(choose_model(name, view.text), scene)
         other = scene_of(view.changed(fresh | texts)[0], scene.runner, say)
     except InputError as error:

@@ -148,6 +148,7 @@ class SharedRunner(LocalRunner):
     def _cost(self, request: Request) -> queueing.Cost:
         # Reading the text first also means that a refusal never has to queue.
         loaded = self.loaded(request.model)
-        length = len(loaded.read(request.text, request.task))
-        longest = max(length, len(request.forced), len(request.target) // 4)
+        text, task = request.text, request.task
+        read = loaded.read_chat(text) if request.chat else loaded.read(text, task)
+        longest = max(len(read), len(request.forced), len(request.target) // 4)
         return queueing.Cost(is_full_size(loaded.model.config), longest > _SHORT_SENTENCE)

@@ -65,6 +65,8 @@ class Reply:
     def say(self) -> Strings:
         say = strings(self.state.view.language or self.browser_language)
         config = config_of(self.state.view, RUNNER)
+        if config and config.purpose == "continue" and self.state.view.chat:
+            return say.in_a_chat()
         return say.about(config) if config else say
 
     @property

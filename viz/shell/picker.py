@@ -49,8 +49,8 @@ def pick(reply: Reply, ask: Ask) -> None:
     else:
         loaded = RUNNER.loaded(choose_model(name, view.text))
         reads = "" if name == AUTO else loaded.source_language
-        example = suited(view, name, loaded.model.config, reads, say.language)
-        navigation.change(reply, {"model": name, **example})
+        example = suited(view, name, loaded.model.config, reads, say.language, loaded.can_chat)
+        navigation.change(reply, {"model": name, "chat": loaded.can_chat, **example})
     return reply.emit(dialog=[])
 
 
@@ -111,6 +111,8 @@ def _languages(name: str, say: Strings) -> str:
     if known := say.table["languages"].get(name):
         return known
     loaded = RUNNER.loaded(name)
+    if loaded.can_chat:
+        return say("picker.chat")
     if (config := loaded.model.config).purpose != "translate":
         return say(f"picker.{'headless' if config.design.output == 'none' else config.purpose}")
     return f"{loaded.source_language or '?'} → {loaded.target_language or '?'}"

@@ -32,6 +32,9 @@ class Strings:
             return _reworded(self.language, "either", config.purpose, "headless")
         return _reworded(self.language, "either", config.purpose)
 
+    def in_a_chat(self) -> "Strings":
+        return _reworded(self.language, "either", "continue", "chat")
+
     @lru_cache(maxsize=64)  # noqa: B019 - a cache of screens tells Strings apart by identity
     def glossing(self, glosses: str, romanize: bool) -> "Strings":
         return (

@@ -42,7 +42,9 @@ def view_in(language: str, entry: dict[str, Any]) -> dict[str, Any]:
     return {**entry.get("view", {}), **entry.get(language, {}).get("view", {})}
 
 
-def examples_for(model: str, config: Config | None, language: str) -> dict[str, View]:
+def examples_for(
+    model: str, config: Config | None, language: str, can_chat: bool = False
+) -> dict[str, View]:
     """A translator's examples go back to the bundled models. The others' stay with the model."""
     purpose = config.purpose if config else "translate"
     predicts = not config or config.design.output != "none"
@@ -52,19 +54,22 @@ def examples_for(model: str, config: Config | None, language: str) -> dict[str, 
         name: example.view.changed(stays)[0]
         for name, example in examples(language).items()
         if example.purpose == purpose and example.view.model in at_hand
+        if can_chat or not example.view.chat
         if predicts or "[MASK]" not in example.view.text + example.view.target
     }
 
 
-def suited(view: View, model: str, config: Config, reads: str, language: str) -> dict[str, str]:
+def suited(
+    view: View, model: str, config: Config, reads: str, language: str, chat: bool = False
+) -> dict[str, str]:
     """An example that a new model cannot use gives way to one that it can. Typed text stays.
 
     The model `reads` one language, or any if that is empty. `language` is the interface's.
     """
     usable = [
         each
-        for each in examples_for(model, config, language).values()
-        if reads in ("", "ko" if has_hangul(each.text) else "en")
+        for each in examples_for(model, config, language, chat).values()
+        if each.chat == chat and reads in ("", "ko" if has_hangul(each.text) else "en")
     ]
     shown = view.text, view.target
     known = (each.view for listed in get_args(Language) for each in examples(listed).values())

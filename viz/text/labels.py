@@ -52,7 +52,8 @@ def labels(tokens: Tokens, say: Strings, spans: Spans | None = None) -> list[Lab
             note = f"/{''.join(sounds[characters]).strip()}/"
         before = sentence[: characters.start][-1:]
         continues = not first.starts_word and text[:1].isalnum() and before.isalnum()
-        is_word = first.role != "prefix" and any(character.isalnum() for character in text)
+        is_given = first.role == "prefix" or first.in_template
+        is_word = not is_given and any(character.isalnum() for character in text)
         if continues and not UNSPACED.search(before + text[0]):
             text = f"-{text}"
         return Label(text or _BLANK, note, is_word)

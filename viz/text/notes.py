@@ -41,6 +41,8 @@ def notes_on(translator: "TextModel", trace: Trace, say: Strings, changed: bool 
         notes.append(say("note.given_target", model=trace.model, probability=mean))
     if trace.blanks and not trace.predictions:
         notes.append(say("note.headless", model=trace.model))
+    if trace.is_chat and not trace.target_given and trace.answer_tokens[-1].role != "end":
+        notes.append(say("note.answer_cut", count=len(trace.answer)))
     if trace.config.purpose != "translate":
         return Notes(notes, "")
     if (longest := translator.longest_trained) and len(trace.source) > longest:

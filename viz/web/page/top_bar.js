@@ -16,7 +16,7 @@ import { button, group, menu, text } from "#web/pictures/controls.js";
  * @property {Panel[]} [files] In its place, on the list of steps.
  * @property {boolean} [has_picker] Whether more models can be opened than it has.
  *
- * @typedef {{tasks: string[], most_tokens: number | null, examples: Record<string, View>}} Sentence
+ * @typedef {{tasks: string[], tokens?: number, most_tokens: number | null, examples: Record<string, View>}} Sentence
  */
 
 const TOKEN_COUNTS = [1, 4, 8, 16, 32];
@@ -71,7 +71,7 @@ function sentenceForm(view, say) {
 }
 
 /** Those that only some models have. @param {View} view @param {Sentence} offered @param {Say} say */
-function settings(view, { tasks, most_tokens }, say) {
+function settings(view, { tasks, tokens, most_tokens }, say) {
   const menus = [];
   if (tasks.length) {
     const chosen = view.task || tasks[0];
@@ -81,9 +81,9 @@ function settings(view, { tasks, most_tokens }, say) {
     menus.push(menu(say("task.label"), options));
   }
   if (most_tokens) {
-    const counts = [...new Set([...TOKEN_COUNTS, most_tokens, view.tokens])].sort((a, b) => a - b);
+    const counts = [...new Set([...TOKEN_COUNTS, most_tokens, tokens])].sort((a, b) => a - b);
     const options = counts.map((count) =>
-      button(say("app.more", { count }), { tokens: count }, count === view.tokens),
+      button(say("app.more", { count }), { tokens: count }, count === tokens),
     );
     menus.push(menu(say("app.tokens"), options));
   }

@@ -19,6 +19,7 @@ export function createSources(site) {
     "text",
     "target",
     "task",
+    "chat",
     "tokens",
     "glosses",
     "romanize",
