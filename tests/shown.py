@@ -50,6 +50,8 @@ def _revived(value):
             return Chart(Figure(figure, _validate=False), source)
         case {"type": "Chart", "figure": figure, "source": source}:
             return Chart(figure, source)
+        case {"type": "Group", "style": style, "children": children, "share": _}:
+            return Group(style, children)
         case {"type": "Formula", "tree": tree}:
             return Formula(_spelled(tree))
         case {"type": "Text", "style": "translation", "text": list(tree)}:

@@ -141,11 +141,12 @@ function createGroup(context) {
   const children = createChildren(context, element);
   return {
     element,
-    draw({ style, label, columns, children: panels }) {
+    draw({ style, label, columns, share = 1, children: panels }) {
       element.className = `hs-${style}`;
       element.role = label ? "group" : null;
       element.ariaLabel = label || null;
       element.style.setProperty("--columns", columns);
+      element.style.setProperty("--share", share);
       const fields = style === "controls" && context.controls;
       children.draw(fields ? needed(panels, fields) : panels);
     },

@@ -28,6 +28,10 @@ export const group = (style, children, label = "") => ({
   columns: 0,
 });
 
+/** Two pictures side by side. @param {Panel} left @param {Panel} right @param {number} share The left one's width, over the right one's. */
+export const beside = (left, right, share = 1) =>
+  group("columns", [{ ...group("column", [left]), share }, group("column", [right])]);
+
 /** @param {string} label @param {Changes | null} changes @param {boolean | null} pressed @returns {Panel} */
 export const button = (label, changes, pressed = null, more = {}) => ({
   type: "Button",

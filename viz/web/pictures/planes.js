@@ -10,11 +10,13 @@ import { dotProduct, unit } from "#web/drawing/projection.js";
  * @typedef {object} Vector
  * @property {Point} at In the plane's own units.
  * @property {string} text Empty for one that is too weak to be named.
- * @property {string} [note] Its gloss.
+ * @property {string} [note] A gloss, or the like.
  * @property {Drag} [drag] @property {string} [title]
  * @typedef {Vector & {token: number, weight: number}} Weighted A token's key, or its value.
  * @typedef {{toPage: (point: Point) => Point, bounds: Box, occupied?: Box[]}} Area
  */
+
+const FEW = 3; // so few vectors all have room for a note
 
 /** Each key drops a line onto the query's direction. How far along it lands is q · k / |q|.
  * @param {Vector} query @param {Weighted[]} keys @param {Area} area @param {Room} room @returns {Mark[]} */
@@ -112,9 +114,16 @@ function nameable(vectors, role, toPage, room, radiusOf = () => 4) {
   return ranked.map((vector, rank) => ({
     key: `name ${role} ${vector.token}`,
     at: toPage(vector.at),
-    text: !rank && vector.note ? `${vector.text} ${vector.note}` : vector.text,
-    radius: radiusOf(vector),
-    look: { colour: room.colours[role], size: room.font * (rank ? 1 : 1.2), isBold: !rank },
+    text:
+      vector.note && (!rank || vectors.length <= FEW)
+        ? `${vector.text} ${vector.note}`
+        : vector.text,
+    radius: Math.max(radiusOf(vector), vector.drag ? room.font * 0.8 : 0),
+    look: {
+      colour: room.colours[role],
+      size: room.font * (rank && vectors.length > FEW ? 1 : 1.2),
+      isBold: !rank,
+    },
   }));
 }
 

@@ -2,23 +2,27 @@
 
 import { rowsOf } from "#web/base/packed.js";
 import { formula } from "#web/base/text.js";
+import { player, stageOf } from "#web/drawing/player.js";
 /** @import {Drawing} from "./controls.js" */
 /** @import {Input} from "#web/base/packed.js" */
 import { positionalEncoding } from "#web/model/positions.js";
 import {
   BARE,
   Board,
+  clicks,
   colourBar,
   colourLimit,
   spread,
   titled,
   tokenAxis,
 } from "#web/pictures/board.js";
-import { actions, button, group, range, slider } from "#web/pictures/controls.js";
+import { clocksOf } from "#web/pictures/clocks.js";
+import { actions, beside, button, group, range, slider } from "#web/pictures/controls.js";
 
 export { sandbox as formula, summed as sum };
 
 const [BASE, FEWEST_POSITIONS, SUMMED_DIMENSIONS, MOST_WAVES, FAR] = [10_000, 64, 48, 8, 10];
+const CLOCKS_SHARE = 0.5; // the table needs the width, or its columns blur into false stripes
 const BASES = [2, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000, 1_000_000];
 
 /** The stack that reads the chosen side's sentence. @param {Input} input */
@@ -37,6 +41,7 @@ function sideOf({ view, trace, say }) {
     model,
     isOn: !view[`no_${stack}_positions`],
     isLearned: config.design.positions === "learned",
+    tokens: names[stack].tokens,
     used: [0, axis.tickvals.length - 1],
     numbered: { ...axis, ticktext: axis.ticktext.map((text, at) => `${text}  ${at}`) },
     firstRows: () =>
@@ -70,25 +75,43 @@ export function table(input) {
   const [side, board] = [sideOf(input), new Board(palette)];
   const across = titled(say("positions.dimension_axis"));
   const whole = board.block(
-    [0, 0.34],
+    [0, 0.28],
     [0, 1],
     say("positions.whole_table", { count: config.max_positions }),
   );
   whole.vectors("table", rowsOf(positionalEncoding(config.max_positions, config.d_model)), 1);
   whole
-    .axes(across, titled(say("positions.position_axis")))
+    .axes(titled(say("positions.dimension")), titled(say("positions.position_axis")))
     .outline(palette.mark, { rows: side.used });
   board.pause();
-  const own = board.block([0.5, 1], [0, 1], say("positions.own_rows"));
-  own.vectors("positions", rowsOf(side.positions), 1, colourBar(say("positions.value")));
+  const own = board.block([0.45, 1], [0, 1], say("positions.own_rows"));
+  const opens = clicks(side.tokens.map((_, stage) => ({ stage })));
+  const look = { ...colourBar(say("positions.value")), ...opens };
+  own.vectors("positions", rowsOf(side.positions), 1, look);
   own.axes(across, side.numbered).outline(palette.mark);
   const words = caption(input, side.isOn ? "caption_table" : "caption_off");
+  const { tokens, isOn } = side;
+  const position = stageOf(input, tokens.length);
+  own.outline(palette.lines[0], { rows: [position, position] });
+  const clocks = {
+    width: config.d_model,
+    base: BASE,
+    position,
+    token: tokens[position].text,
+    isOn,
+  };
   return {
-    picture: board.chart(side.model),
+    picture: beside(clocksOf(clocks, side.model, say), board.chart(side.model), CLOCKS_SHARE),
     caption: words,
-    controls: side.controls,
+    controls: [...side.controls, ...stepping(input, position, tokens.length)],
     formulas: sinusoids(input),
   };
+}
+
+/** @param {Input} input @param {number} position @param {number} count */
+function stepping(input, position, count) {
+  const name = input.say("positions.from_position", { position });
+  return player(input, position, count, { name, pause: 900 });
 }
 
 /** @param {Input} input @returns {Drawing} */
@@ -274,8 +297,12 @@ function sandbox(input) {
     colourBar(say("positions.value")),
   );
   block.axes(titled(say("positions.dimension_axis")), titled(say("positions.position_axis")));
+  const position = stageOf(input, length);
+  block.outline(palette.lines[0], { rows: [position, position] });
+  const source = `${length} × ${width}, ${say("positions.base")} ${base}`;
+  const clocks = clocksOf({ width, base, position, isOn: true }, source, say);
   return {
-    picture: board.chart(`${length} × ${width}, ${say("positions.base")} ${base}`),
+    picture: beside(clocks, board.chart(source), CLOCKS_SHARE),
     caption: caption(
       input,
       positions === "sinusoidal" ? "caption_formula" : `instead_${positions}`,
@@ -284,6 +311,7 @@ function sandbox(input) {
       slider(say("positions.length"), "length", range(4, 256), length),
       slider(say("positions.width"), "width", range(4, 512, 2), width),
       slider(say("positions.base"), "base", BASES, base),
+      ...stepping(input, position, length),
     ],
     formulas: sinusoids(input, base, width),
   };

@@ -1,7 +1,7 @@
 /** Attention on three tokens with d_k = 2, small enough to check by hand. */
 
 import { rowsOf } from "#web/base/packed.js";
-import { formula, number } from "#web/base/text.js";
+import { format, formula, number } from "#web/base/text.js";
 import { only } from "#web/base/view.js";
 /** @import {Box, Point} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
@@ -12,10 +12,16 @@ import { fitting } from "#web/drawing/projection.js";
 /** @import {Input} from "#web/base/packed.js" */
 import { causalMask, scaledDotProductAttention, scoresOf } from "#web/model/attention.js";
 import { BARE, Board, spread, tokenAxis, withValues } from "#web/pictures/board.js";
-import { button, group } from "#web/pictures/controls.js";
+import { beside, button, group, range } from "#web/pictures/controls.js";
 import { queryAndKeys, valuesAndResult } from "#web/pictures/planes.js";
 
-const REACHES = [2.5, 5, 10, 25]; // of the paper; few, so that it seldom changes under a drag
+// Where the paper ends. There are few sizes, so that it seldom changes under a drag.
+const PAPERS = [
+  [-1, 2.5],
+  [-3, 3],
+  [-10, 10],
+  [-30, 30],
+];
 
 /** @param {Input} input @returns {Drawing} */
 export function whiteboard(input) {
@@ -52,13 +58,10 @@ export function whiteboard(input) {
     y: number(result[1]),
   });
   const draw = (/** @type {Room} */ room) => planes(input, shares, result, room);
-  const arrows = illustration({ draw, description, source, phoneHeight: 48 });
+  const arrows = illustration({ draw, description, source, phoneHeight: 44 });
   const rows = [1, 2, 3].map((row) => button(nameOf("q", row), { row }, row === view.row));
   return {
-    picture: group("columns", [
-      group("column", [arrows]),
-      group("column", [arithmetic(input, stages).chart(source, false)]),
-    ]),
+    picture: beside(arrows, arithmetic(input, stages).chart(source, false), 1.6),
     caption: say("inside.caption_whiteboard"),
     hint: say("arrows.drag"),
     controls: [
@@ -97,13 +100,15 @@ function arithmetic({ view, palette }, stages) {
  * @param {Input} input @param {number[]} weights @param {number[]} result @param {Room} room */
 function planes({ view, say }, weights, result, room) {
   /** @type {number[]} */ const numbers = view.numbers;
-  const reach = REACHES.find((each) => numbers.every((x) => Math.abs(x) <= each)) ?? 99;
+  const fits = (/** @type {number[]} */ [least, most]) =>
+    numbers.every((x) => least <= x && x <= most);
+  const ends = PAPERS.find(fits) ?? [-99, 99];
   const [first, second] = sideBySide([1, 1], room, 0);
 
   /** @param {Box} place @param {string} name */
   function plane(place, name) {
     const heading = headed(name, say(`arrows.${name}_title`), "", place, room);
-    const corners = [-reach, reach].map((each) => [each, each]);
+    const corners = ends.map((each) => [each, each]);
     const toPage = fitting(corners, inset(heading.rest, room.font));
     const [origin, scale] = [toPage([0, 0]), toPage([1, 0])[0] - toPage([0, 0])[0]];
     /** The vector whose first number is at that index. @param {string} text @param {number} index */
@@ -112,14 +117,14 @@ function planes({ view, say }, weights, result, room) {
       /** @param {Point} to */
       function changesAt(to) {
         const moved = [(to[0] - origin[0]) / scale, (origin[1] - to[1]) / scale];
-        const kept = moved.map((each) => Math.max(-reach, Math.min(each, reach)));
+        const kept = moved.map((each) => Math.max(ends[0], Math.min(each, ends[1])));
         const pair = kept.map((each) => +each.toFixed(1));
         return { numbers: [...numbers.slice(0, index), ...pair, ...numbers.slice(index + 2)] };
       }
       const drag = { at: toPage([x, y]), step: scale / 10, changesAt };
       return { text, at: [x, y], drag, title: say("arrows.handle", { name: text, x, y }) };
     }
-    const marks = [...heading.marks, ...squaredPaper(name, reach, toPage, room)];
+    const marks = [...heading.marks, ...squaredPaper(name, ends, toPage, room)];
     return { marks, vector, area: { toPage, bounds: heading.rest } };
   }
 
@@ -131,6 +136,7 @@ function planes({ view, say }, weights, result, room) {
       ...on.vector(nameOf(letter, token + 1), start + 2 * token),
       token,
       weight,
+      note: format("{weight:.0%}", { weight }),
     }));
   const query = left.vector(nameOf("q", view.row), 2 * (view.row - 1));
   return [
@@ -146,12 +152,13 @@ function planes({ view, say }, weights, result, room) {
   ];
 }
 
-/** @param {string} name @param {number} reach @param {(point: Point) => Point} toPage @param {Room} room */
-function squaredPaper(name, reach, toPage, { colours }) {
-  const spacing = reach / 2.5;
-  return [-2, -1, 0, 1, 2].flatMap((step) => {
+/** @param {string} name @param {number[]} ends @param {(point: Point) => Point} toPage @param {Room} room */
+function squaredPaper(name, ends, toPage, { colours }) {
+  const spacing = ends[1] > 10 ? 10 : 1;
+  const [first, last] = ends.map((end) => Math.trunc(end / spacing));
+  return range(first, last).flatMap((step) => {
     const look = { colour: step ? colours.wash : colours.rule, width: 1.5 };
-    const level = [-reach, reach].map((end) => [end, step * spacing]);
+    const level = ends.map((end) => [end, step * spacing]);
     return [
       line(`${name} level ${step}`, level.map(toPage), look),
       line(

@@ -1,0 +1,141 @@
+/** Positional encoding as clocks. A pair of dimensions is a hand: its sine across, its cosine up. */
+
+/** @import {Say} from "#web/base/text.js" */
+/** @import {Box, Mark} from "#web/drawing/marks.js" */
+/** @import {Room} from "#web/drawing/room.js" */
+import {
+  arrow,
+  dot,
+  illustration,
+  label,
+  line,
+  path,
+  turned,
+  written,
+} from "#web/drawing/marks.js";
+import { headed } from "#web/drawing/parts.js";
+
+/**
+ * @typedef {object} Clocks
+ * @property {number} width @property {number} base As in the formula.
+ * @property {number} position The one that the hands show.
+ * @property {string} [token] The one at that position.
+ * @property {boolean} isOn
+ * @typedef {{pair: number, turn: number}} Hand Its turn for one step is in radians.
+ */
+
+// Shares of the way from the first pair to the last. In the paper, each is about half as fast as the one before.
+const SHOWN = [0, 0.075, 0.15, 0.25, 0.5, 1];
+const TRAIL = 7; // earlier positions that are marked on a dial
+const FULL_TURN = 2 * Math.PI;
+
+/** @param {Clocks} clocks @param {string} source @param {Say} say */
+export function clocksOf(clocks, source, say) {
+  const { width, base, position } = clocks;
+  const pairs = [...new Set(SHOWN.map((share) => Math.round(share * (width / 2 - 1))))];
+  const hands = pairs.map((pair) => ({ pair, turn: base ** ((-2 * pair) / width) }));
+  const turns = hands.map(({ turn }) => degrees(turn)).join(", ");
+  return illustration({
+    draw: (room) => marksOf(clocks, hands, say, room),
+    description: say("clocks.description", { position, count: hands.length, turns }),
+    source,
+    phoneHeight: 30,
+  });
+}
+
+/** @param {number} radians */
+const degrees = (radians) => `${+((radians * 180) / Math.PI).toPrecision(2)}°`;
+
+/** @param {Clocks} clocks @param {Hand[]} hands @param {Say} say @param {Room} room */
+function marksOf({ position, token = "", width, isOn }, hands, say, room) {
+  const name = token ? "title_token" : "title";
+  const title = say(`clocks.${isOn ? name : "off"}`, { position, token });
+  const about = say("clocks.about", { count: width / 2, shown: hands.length });
+  const whole = { x: 0, y: 0, width: room.width, height: room.height };
+  const { marks, rest } = headed("heading", title, about, whole, room);
+  const top = rest.y + room.font * 0.3;
+  const across = Math.min(hands.length, 3);
+  const size = {
+    width: room.width / across,
+    height: (room.height - top) / Math.ceil(hands.length / across),
+  };
+  return marks.concat(
+    hands.flatMap((hand, at) => {
+      const corner = {
+        x: (at % across) * size.width,
+        y: top + Math.floor(at / across) * size.height,
+      };
+      return clock(hand, isOn ? position : null, { ...corner, ...size }, say, room);
+    }),
+  );
+}
+
+/** @param {Hand} hand @param {number | null} position @param {Box} place @param {Say} say @param {Room} room */
+function clock({ pair, turn }, position, place, say, room) {
+  const { colours, font } = room;
+  const size = Math.max(room.smallest, Math.min(font * 0.9, place.width / 11.5));
+  const steps = Math.round(FULL_TURN / turn);
+  const lines = [
+    say("clocks.step", { turn: degrees(turn) }),
+    say("clocks.round", { steps }),
+    say("clocks.dimensions", { sine: 2 * pair, cosine: 2 * pair + 1 }),
+  ];
+  const dial = place.height - size * (1.25 * lines.length + 0.8);
+  const radius = Math.max(Math.min(place.width, dial) / 2 - size * 1.4, font);
+  const centre = [place.x + place.width / 2, place.y + dial / 2];
+  const words = lines.map((text, at) => {
+    const look = at ? { size, colour: colours.faint } : { size, isBold: true };
+    return label(
+      `words ${pair} ${at}`,
+      [centre[0], centre[1] + radius + size * (1.9 + 1.25 * at)],
+      text,
+      look,
+    );
+  });
+  const face = dot(`face ${pair}`, centre, radius, { fill: colours.wash, outline: colours.rule });
+  if (position === null) return [face, ...words];
+
+  /** @param {number} angle Clockwise from twelve. @param {number} length */
+  const towards = (angle, length) => [length * Math.sin(angle), -length * Math.cos(angle)];
+  /** @param {Mark} upright @param {number} at */
+  const atPosition = (upright, at) => turned(upright, centre, (at * turn * 180) / Math.PI);
+  const first = Math.max(0, position - Math.min(TRAIL, Math.floor(FULL_TURN / turn) - 1));
+  const trail = Array.from({ length: position - first + 1 }, (_, at) => first + at);
+  const numberEvery = Math.ceil(
+    (size * (0.5 + 0.6 * `${position}`.length)) / (turn * (radius + size)),
+  );
+  const earlier = trail.flatMap((at) => {
+    const spoke = line(
+      `spoke ${pair} ${at}`,
+      [
+        [0, 0],
+        [0, -radius],
+      ],
+      { colour: room.series[0], opacity: 0.35, width: 1 },
+    );
+    if ((position - at) % numberEvery) return atPosition(spoke, at);
+    const [x, y] = towards(at * turn, radius + size * 0.75);
+    const look = {
+      size,
+      isBold: at === position,
+      colour: at === position ? room.series[0] : colours.faint,
+    };
+    return [
+      atPosition(spoke, at),
+      label(`numeral ${pair} ${at}`, [centre[0] + x, centre[1] + y], `${at}`, look),
+    ];
+  });
+  const lastStep = `M0 0L${written(towards(-turn, radius))}A${radius} ${radius} 0 0 1 0 ${-radius}Z`;
+  const wedge = path(`wedge ${pair}`, lastStep, {
+    fill: room.series[0],
+    opacity: position ? 0.22 : 0,
+  });
+  const facts = { pair };
+  const hand = arrow(`hand ${pair}`, [0, 0], [0, -radius], {
+    colour: room.series[0],
+    width: 4,
+    facts,
+  });
+  const pin = dot(`pin ${pair}`, centre, 4, { colour: room.series[0] });
+  return [face, ...earlier, atPosition(wedge, position), atPosition(hand, position), pin, ...words];
+}
