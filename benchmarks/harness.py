@@ -121,9 +121,9 @@ def timed(page: Page, action: Callable[[], object], needs_server: bool = True) -
 
 
 def enter(page: Page, text: str, target: str = "") -> float:
-    boxes = page.get_by_role("textbox")
-    boxes.nth(1).fill(target)
-    boxes.nth(0).fill(text)
+    # The second box is hidden while it is empty, and only a visible one can be filled.
+    page.locator(".hs-entry-target").evaluate("(box, text) => { box.value = text }", target)
+    page.locator(".hs-entry-text").fill(text)
     return timed(page, lambda: page.keyboard.press("Enter"))
 
 

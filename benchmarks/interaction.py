@@ -11,7 +11,7 @@ from benchmarks.harness import Figures, chromium, enter, sentences, serving, tim
 from headscope.model.loading import load
 from headscope.model.trace import size_in_bytes
 
-_PAGES = ("Positions", "Inside a layer", "Decoding", "Experiments", "Attention")
+_PAGES = ("Positional encoding", "Inside a layer", "Decoding", "Experiments", "Attention")
 
 
 def starting() -> Figures:
@@ -98,7 +98,10 @@ def _open_page(page: Page, name: str) -> float:
 
 
 def _open_the_table(page: Page) -> dict[str, float]:
-    first = _open_page(page, "Find a head")
+    _open_page(page, "Attention")
+    page.get_by_role("button", name="More detail").click()
+    first = timed(page, page.get_by_role("button", name="Find a head").click)
+    page.evaluate("localStorage.removeItem('headscope.detail')")
     started = time.perf_counter()
     page.wait_for_function("document.querySelector('.hs-table').ariaBusy === 'false'")
     whole = first + (time.perf_counter() - started) * 1000

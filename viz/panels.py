@@ -81,11 +81,13 @@ class Button(Panel):
     once: bool = False  # a double click counts as one
     closes: bool = False  # the popover that it is in
     turns: int = 0  # 1 or -1: the clicker's key that presses it, in a step that reveals
+    meaning: str = ""  # shown on pointing at it
 
 
 class Menu(Panel):
     label: str
     options: Sequence[Button]
+    meaning: str = ""
 
 
 class Entry(Panel):
@@ -111,7 +113,8 @@ class Popover(Panel):
     label: str
     children: Sequence[Panel] = ()
     asks: Changes | None = None  # on opening; the reply's menu then replaces the children
-    style: Literal["plain", "menu", "dialog"] = "plain"
+    style: Literal["plain", "menu", "actions", "dialog"] = "plain"
+    meaning: str = ""
 
 
 class Upload(Panel):

@@ -24,8 +24,8 @@ Page = Literal[
     "overview", "attention", "positions", "inside", "decoding", "learning", "experiments", "heads",
     "lecture",
 ]  # fmt: skip
-# `lesson` is a tour of the other three, which links from before there were three still open.
-Lesson = Literal["attention", "transformer", "gpt", "lesson"]
+# `tour` is what "Start here" opens. `lesson` takes steps from the first three, for older links.
+Lesson = Literal["attention", "transformer", "gpt", "tour", "lesson"]
 Measure = Literal["weights", "norm", "rollout"]
 Side = Literal["source", "target"]
 # For a page of several pictures, the field that names one. pages/pictures.py lists them.

@@ -28,8 +28,29 @@ def choose(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def as_lecturer(page, name):
+    """Chooses from the menu "For lecturers"."""
+    if not page.locator(".hs-actions").is_visible():
+        choose(page, "For lecturers")
+    choose(page, name)
+
+
+def show_detail(page):
+    disclosure = page.locator(".hs-explorer nav > [aria-expanded]")
+    if disclosure.get_attribute("aria-expanded") == "false":
+        disclosure.click()
+
+
 def open_page(page, name):
-    page.locator(".hs-tabs-page").get_by_text(name, exact=True).click()
+    if name == "Lecture":
+        as_lecturer(page, name)
+    elif name == "Find a head":
+        open_page(page, "Attention")
+        page.wait_for_selector(".hs-stage[aria-busy=false]")
+        show_detail(page)
+        choose(page, name)
+    else:
+        page.locator(".hs-tabs-page").get_by_text(name, exact=True).click()
 
 
 def click_at(page, locator, across=0.5, down=0.5):

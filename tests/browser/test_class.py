@@ -18,7 +18,7 @@ from playwright.sync_api import expect
 from benchmarks.visitors import visiting
 from headscope.viz.lessons import lesson
 from headscope.viz.server.queueing import QUICK
-from tests.browser.charts import choose, download, open_page
+from tests.browser.charts import as_lecturer, choose, download, open_page
 from tests.browser.conftest import free_port
 from tests.browser.test_starting import expect_working_app
 
@@ -108,7 +108,7 @@ def test_a_class_carries_on_when_its_replica_is_killed(new_page, headscope, ngin
             expect_to_be("visitor", student)
             assert student.request.get(f"{url}/presenter/guessed").status == 403
             choose(student, "Layer 3, head 4")
-            choose(student, "Add to lecture")
+            as_lecturer(student, "Add to lecture")
             choose(student, "Add this view")
             expect(student.get_by_text("Added to your lecture")).to_be_visible()
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from headscope.viz.lessons import lesson
-from tests.browser.charts import choose, open_page
+from tests.browser.charts import choose, open_page, show_detail
 from tests.browser.test_lost_work import settled
 
 
@@ -51,6 +51,7 @@ def test_a_clickers_start_button_neither_reloads_nor_loses_the_place(page, visit
 @pytest.mark.kept_page
 def test_an_open_head_has_a_switch_and_the_table_marks_it(page, visit):
     visit(layer=2, head=3)
+    show_detail(page)
     choose(page, "Switch off")
     expect(page.locator(".hs-off")).to_have_attribute("data-head", "2/3")
     open_page(page, "Find a head")

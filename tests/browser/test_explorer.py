@@ -236,7 +236,7 @@ def test_the_colours_follow_a_change_of_theme(page, visit):
 def test_the_pages_fit_without_scrolling(page, visit, size):
     page.set_viewport_size({"width": size[0], "height": size[1]})
     visit()
-    for name in ("Attention", "Positions", "Inside a layer", "Decoding", "Experiments"):
+    for name in ("Attention", "Positional encoding", "Inside a layer", "Decoding", "Experiments"):
         caption = page.locator(".hs-caption").text_content()
         open_page(page, name)
         if name != "Attention":

@@ -9,7 +9,16 @@ from headscope.cli import main
 from headscope.viz.lecture import Lecture, Step
 from headscope.viz.lessons import lesson
 from headscope.viz.view import View
-from tests.browser.charts import choose, click_at, download, drawn, explored, go_to
+from tests.browser.charts import (
+    as_lecturer,
+    choose,
+    click_at,
+    download,
+    drawn,
+    explored,
+    go_to,
+    show_detail,
+)
 from tests.browser.test_legibility import faults_at_each
 
 MARKUP = "</script><b>굵게</b> <!--"
@@ -33,7 +42,7 @@ def open_file(page):
 
 def test_a_sentence_from_the_app_works_from_disk(page, visit, open_file, tmp_path, opening):
     visit(layer=2, head=3)
-    choose(page, "Export")
+    as_lecturer(page, "Export")
     assert "피자" in download(page, "spreadsheet").decode("utf-8-sig")
     (tmp_path / "a.html").write_bytes(download(page, "one web page"))
 
@@ -93,6 +102,8 @@ def test_markup_in_an_exported_lecture_stays_text(page, open_file, tmp_path):
 @pytest.mark.parametrize("name", ["attention", "inside"])
 def test_a_chart_is_saved_with_its_labels_and_its_source(page, visit, name):
     visit(page=name, layer=2, head=3)
+    if name == "attention":
+        show_detail(page)
     words = "".join(ElementTree.fromstring(download(page, "Save as SVG")).itertext())
     assert "ko-en · Encoder-decoder attention · Layer 2, head 3" in words
     assert "피자" in words
@@ -112,7 +123,7 @@ def test_an_export_opens_on_the_picture_that_was_on_screen(
 ):
     visit(text="비가 온다", **fields)
     caption = page.locator(".hs-caption").inner_text()
-    choose(page, "Export")
+    as_lecturer(page, "Export")
     (tmp_path / "a.html").write_bytes(download(page, button))
     page.keyboard.press("Escape")
     exported = new_page()

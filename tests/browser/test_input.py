@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from headscope.viz.text.examples import examples_for
-from tests.browser.charts import choose
+from tests.browser.charts import choose, show_detail
 
 MARKUP = "<b>굵게</b> </s> ![x](y.png) $a$ &amp; 😀"
 
@@ -94,6 +94,7 @@ def test_markup_stays_text_everywhere(page, visit):
 @pytest.mark.kept_page
 def test_a_target_of_ones_own_replaces_the_translation(page, visit, type_sentence, opening):
     visit()
+    show_detail(page)
     type_sentence("He had lunch.", "Your own translation")
     expect(page.locator(".hs-plot")).to_contain_text("had → lunch")
     type_sentence("", "Your own translation")

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.charts import go_to, settle
+from tests.browser.charts import go_to, settle, show_detail
 from tests.browser.test_lecture import expect_titles
 
 pytestmark = pytest.mark.kept_page
@@ -65,6 +65,7 @@ def test_the_focus_follows_a_lecture_that_is_edited_presented_and_left(page, own
 
 def test_escape_closes_the_help_and_keeps_the_row_that_is_held(page, visit):
     visit(query=2)
+    show_detail(page)
     page.get_by_text("How to read this").click()
     page.get_by_label("Your own glosses").press("Escape")
     expect(page.get_by_label("Your own glosses")).to_be_hidden()

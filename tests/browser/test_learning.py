@@ -11,7 +11,7 @@ from headscope.viz.lecture import Lecture, Step
 from headscope.viz.pages import local_runner
 from headscope.viz.text import strings
 from headscope.viz.view import View
-from tests.browser.charts import choose, download, drawn, open_page, settle
+from tests.browser.charts import as_lecturer, download, drawn, open_page, settle
 from tests.browser.test_legibility import faults_at_each
 
 VARIANTS = ("alone", "mask", "positions", "recurrent", "padding")
@@ -47,7 +47,7 @@ def test_the_slider_moves_everything_while_it_is_held(page, visit, tmp_path):
     page.mouse.up()
     page.wait_for_url("**frame=0*")
 
-    choose(page, "Export")
+    as_lecturer(page, "Export")
     (tmp_path / "a.html").write_bytes(download(page, "its slider"))
     page.goto((tmp_path / "a.html").as_uri())
     expect(page.locator(".hs-slider")).to_have_text("Training step: 0")

@@ -4,14 +4,14 @@ import tomllib
 from playwright.sync_api import expect
 
 from headscope.viz.lessons import lesson
-from tests.browser.charts import choose, download, open_page
+from tests.browser.charts import as_lecturer, choose, download, open_page
 
 MARKUP = '<img src=x onerror="alert(1)"> **굵게** </script>'
 LABELS = "all => all.map(one => parseFloat(getComputedStyle(one).fontSize))"
 
 
 def add_step(page, title, note=""):
-    choose(page, "Add to lecture")
+    as_lecturer(page, "Add to lecture")
     page.get_by_role("textbox", name="Title").fill(title)
     page.get_by_role("textbox", name="Note").fill(note)
     choose(page, "Add this view")
@@ -135,7 +135,7 @@ def test_the_browsers_language_decides_until_one_is_chosen(new_page, address):
     page.goto(address)
     expect(page.locator(".hs-tab-cross")).to_contain_text("인코더")
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") == 390
-    page.get_by_text("EN", exact=True).click()
+    page.get_by_text("English", exact=True).click()
     expect(page).to_have_url(re.compile("language=en"))
     page.reload()
     expect(page.locator(".hs-tab-cross")).to_have_text("Encoder-decoder attention")

@@ -10,7 +10,17 @@ from playwright.sync_api import expect
 from headscope.cli import main
 from headscope.model.interventions import Interventions
 from headscope.model.loading import load
-from tests.browser.charts import choose, download, drawn, explored, go_to, open_page, settle
+from tests.browser.charts import (
+    as_lecturer,
+    choose,
+    download,
+    drawn,
+    explored,
+    go_to,
+    open_page,
+    settle,
+    show_detail,
+)
 
 MARKUP = "</script><b>굵게</b> <!--"
 TYPED = "개가 개를 보고 웃었다."
@@ -44,6 +54,7 @@ def test_from_a_static_host_it_runs_links_and_sentences_and_fetches_nothing(
     page.keyboard.press("Enter")
     expect_run(page, ko_en.run(TYPED), "encoder", 2, 3)
     choose(page, "Masked decoder attention")
+    show_detail(page)
     type_sentence("The dog laughed.", "Your own translation")
     expect_run(page, ko_en.run(TYPED, "The dog laughed."), "decoder", 2, 3)
     expect(page.locator(".hs-note")).to_contain_text("This is your translation")
@@ -72,6 +83,7 @@ def test_changes_are_run_and_undone(page, live_lecture, ko_en):
 
     page.goto(f"{live_lecture.as_uri()}?text={TYPED}&layer=3&head=3")
     plain = changed()
+    show_detail(page)
     choose(page, "Switch off")
     expect(page.locator(".hs-marker")).to_contain_text("1 of the heads off")
     page.locator("[data-head='4/1']").click()
@@ -136,7 +148,7 @@ def test_a_lecture_carries_a_sentence_past_its_recordings(page, live_lecture, ko
     choose(page, "Back to the lecture's sentences")
     expect(heading).to_have_text("철수는 오늘 피자를 먹었다")
     choose(page, "Leave")
-    open_page(page, "Lecture")
+    choose(page, "Lecture")
     expect(title).to_have_text(MARKUP)
     go_to(page, step=9)
     expect(note).to_contain_text("no step 9")
@@ -177,7 +189,7 @@ def test_a_lecturers_own_checkpoint_runs(page, tmp_path, type_sentence):
 
 def test_the_export_menu_gives_a_live_page(page, visit, tmp_path, ko_en, type_sentence):
     visit(layer=2, head=3)
-    choose(page, "Export")
+    as_lecturer(page, "Export")
     (file := tmp_path / "a.html").write_bytes(download(page, "runs the model"))
     page.goto(file.as_uri())
     type_sentence(TYPED)

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from headscope.viz.lessons import lesson
-from tests.browser.charts import choose, download, open_page
+from tests.browser.charts import as_lecturer, choose, download, open_page
 from tests.browser.conftest import free_port
 from tests.browser.test_lecture import expect_titles, upload
 from tests.released.formats import in_format_2
@@ -139,7 +139,7 @@ def test_an_ask_finds_its_step_after_others_have_moved(page, own_steps):
 
 def test_a_double_click_adds_one_step_and_the_list_opens_on_it(page, visit):
     visit()
-    choose(page, "Add to lecture")
+    as_lecturer(page, "Add to lecture")
     page.get_by_role("button", name="Add this view").dblclick()
     open_page(page, "Lecture")
     expect_titles(page, "Attention")
@@ -260,8 +260,8 @@ def test_a_late_reply_takes_nothing_from_the_form_that_is_open(page, visit):
     visit()
     title = page.get_by_role("textbox", name="Title")
     for text in ("first", "second title"):
-        choose(page, "Export")
-        choose(page, "Add to lecture")
+        as_lecturer(page, "Export")
+        as_lecturer(page, "Add to lecture")
         title.press_sequentially(text, delay=60)
         title.press("Enter")
     page.get_by_role("textbox", name="Sentence", exact=True).fill("a draft")
@@ -276,9 +276,9 @@ def test_a_step_that_is_refused_gets_its_words_back(page, visit):
     upload(page, b"format = 1\n" + b"[[step]]\n" * 100)
     expect(page.locator(".hs-row .hs-entry-title")).to_have_count(100)
     open_page(page, "Attention")
-    choose(page, "Add to lecture")
+    as_lecturer(page, "Add to lecture")
     page.get_by_role("textbox", name="Note").fill("one too many")
     choose(page, "Add this view")
     expect(page.locator(".hs-note")).to_contain_text("at most 100 steps")
-    choose(page, "Add to lecture")
+    as_lecturer(page, "Add to lecture")
     expect(page.get_by_role("textbox", name="Note")).to_have_value("one too many")

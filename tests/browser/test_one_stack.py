@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from headscope.model.loading import load
 from headscope.model.sampling import Sampling
-from tests.browser.charts import choose, drawn, explored, go_to, open_page, settle
+from tests.browser.charts import choose, drawn, explored, go_to, open_page, settle, show_detail
 from tests.browser.test_legibility import FAULTS, SIZES, faults_at_each
 from tests.tiny import TEXT, write_llama
 
@@ -29,6 +29,7 @@ def pick(page, visit):
 def assert_explorer_is_in_its_own_words(page):
     settle(page)
     assert page.evaluate(FAULTS) == []
+    show_detail(page)
     page.get_by_text("How to read this").click()
     words = page.get_by_test_id("stMain").evaluate(
         """main => [main.innerText, ...[...main.querySelectorAll("*")].flatMap(each =>

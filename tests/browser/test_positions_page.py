@@ -30,7 +30,7 @@ def test_every_picture_shows_the_typed_sentences_trace(page, visit, type_sentenc
     type_sentence(TYPED)
     expect(page.locator(".hs-translation")).to_have_text(trace.translation)
 
-    page.get_by_text("Positions", exact=True).click()
+    page.get_by_text("Positional encoding", exact=True).click()
     expect(page.locator(".hs-chart")).to_contain_text("All 256 positions")
     whole, own = plotted(page)
     np.testing.assert_array_equal(whole, table)

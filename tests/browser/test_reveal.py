@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from headscope.viz.lessons import lesson, steps_of
-from tests.browser.charts import go_to, settle
+from tests.browser.charts import go_to, settle, show_detail
 from tests.browser.test_legibility import FAULTS
 
 # Sub- and superscripts apart.
@@ -100,6 +100,7 @@ def test_typed_glosses_are_drawn_and_kept_in_the_link(page, visit):
     visit(text="지하철을 놓쳐서 수업에 늦었어요")
     labels = page.locator(".hs-heatmap")
     expect(labels).to_contain_text("/not/")
+    show_detail(page)
     page.get_by_text("How to read this").click()
     expect(page.locator(".hs-help")).to_contain_text("rest on [end]")
     page.get_by_label("Your own glosses").fill("놓쳐서=<b>missed")

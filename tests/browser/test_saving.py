@@ -1,6 +1,6 @@
 import pytest
 
-from tests.browser.charts import go_to
+from tests.browser.charts import go_to, show_detail
 
 
 def saved_name(page):
@@ -12,6 +12,7 @@ def saved_name(page):
 @pytest.mark.kept_page
 def test_the_explorers_pictures_have_different_names(page, visit):
     visit()
+    show_detail(page)
     names = set()
     for measure in ("weights", "norm", "rollout"):
         for words in (0, 1):

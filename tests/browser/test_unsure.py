@@ -10,19 +10,18 @@ from headscope.model.analysis.unsure import unsure_words
 from tests.browser.charts import go_to
 
 TEXT = "경사 하강법은 미분 가능한 목적 함수를 최소화한다."
-MEANING = "mark => getComputedStyle(mark, '::after').content"
 
 
 def expect_marks(root, trace, reach):
     words, marks = unsure_words(trace), root.locator(".hs-translation mark")
     expect(root.locator(".hs-translation")).to_have_text(trace.translation)
     expect(marks).to_have_text([word.text for word in words])
-    assert marks.first.evaluate(MEANING) == "none"
+    expect(root.locator(".hs-meaning")).to_have_count(0)
     reach(marks.first)
     meaning = marks.first.get_attribute("aria-description")
     assert meaning.startswith(f"“{words[0].text}” may be wrong")
     assert f"{words[0].probability:.2f}" in meaning
-    assert meaning in marks.first.evaluate(MEANING)
+    expect(root.locator(".hs-meaning")).to_have_text(meaning)
 
 
 @pytest.mark.kept_page

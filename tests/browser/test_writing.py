@@ -13,7 +13,7 @@ from pypdf import PdfReader
 from headscope.cli import main
 from headscope.viz.lecture import read_lecture
 from headscope.viz.text import strings
-from tests.browser.charts import choose, download
+from tests.browser.charts import choose, download, show_detail
 from tests.unpacked import unpacked
 
 COURSE = r"""
@@ -190,6 +190,7 @@ def test_a_saved_picture_has_its_sentence_its_row_and_its_pair(page, visit, open
         return root, " ".join(root.itertext())
 
     visit(layer=4, head=5, query=3)
+    show_detail(page)
     root, words = saved()
     assert f"철수는 오늘 피자를 먹었다 → {opening.translation}" in words
     assert page.locator(".hs-caption").inner_text() in words

@@ -20,7 +20,7 @@ from headscope.viz.web.document import self_contained
 from headscope.viz.web.packing import pack, setting
 
 _FRAME = "display:block;width:100%;border:0"
-_EXPLORERS_SECTIONS = ("changed", "explorer", "help", "kind", "map", "note", "page", "stage")
+_EXPLORERS_SECTIONS = "changed explorer glossary help kind map note page stage".split()
 _GZIP = 31  # for zlib's `wbits`
 
 

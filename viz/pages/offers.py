@@ -2,10 +2,11 @@
 
 from typing import Any, get_args
 
-from headscope.model.bundled import choose_model
+from headscope.model.bundled import bundled_models, choose_model
 from headscope.model.config import MOST_CONTINUED, Config
 from headscope.viz.images import MOST_IMAGE_BYTES
 from headscope.viz.lecture import LONGEST_NOTE, LONGEST_TITLE, MOST_BYTES, Lecture
+from headscope.viz.lessons import lesson
 from headscope.viz.pages.content import needs_model
 from headscope.viz.pages.runner import Runner
 from headscope.viz.pages.scene import config_of
@@ -24,6 +25,7 @@ def offers(view: View, lecture: Lecture, runner: Runner, say: Strings) -> dict[s
         "pages": [page for page in get_args(Page) if predicts or page != "decoding"],
         "languages": get_args(Language),
         "has_picker": True,
+        "has_tour": _can_show(lesson(say.language, "tour")),
     }
     if view.page == "lecture":
         return offered | {"files": _lecture_files(lecture, say)}
@@ -31,6 +33,10 @@ def offers(view: View, lecture: Lecture, runner: Runner, say: Strings) -> dict[s
     if needs_model(view):
         offered["sentence"] = _sentence(view, config, runner, say.language)
     return offered
+
+
+def _can_show(lecture: Lecture) -> bool:
+    return {choose_model(view.model, view.text) for view in lecture.views} <= {*bundled_models()}
 
 
 def _sentence(
@@ -42,6 +48,7 @@ def _sentence(
     return {
         "tasks": list(loaded.tasks) if loaded else [],
         "tokens": view.token_count,
+        "reads_pairs": config is not None and config.purpose == "fill",
         "most_tokens": MOST_CONTINUED if continues else None,
         "examples": {name: x.model_dump(exclude_defaults=True) for name, x in examples.items()},
     }

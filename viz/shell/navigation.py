@@ -23,6 +23,8 @@ def change(reply: Reply, changes: Ask) -> None:
         _show(reply, _in_another_model(state.view, view, changes))
     elif view.step is None:  # it ends at the list of steps, with the sentence from before it
         kept = {"page": "lecture", "lecture": view.lecture, "language": view.language}
+        if view.lecture == "tour":  # whoever clicked "Start here" has never seen that list
+            kept = {"language": view.language}
         _show(reply, state.before.changed(kept | defaults("step", "core", "carried"))[0])
     else:
         state.before = state.before if state.view.step else state.view

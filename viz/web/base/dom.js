@@ -64,3 +64,9 @@ export function shorten(text, most) {
 export function place(element, pixels) {
   for (const [name, size] of Object.entries(pixels)) element.style.setProperty(name, `${size}px`);
 }
+
+/** All those that the element is in, since one menu may open another. @param {Element} element */
+export function closePopovers(element) {
+  for (const popover of document.querySelectorAll(":popover-open"))
+    if (popover.contains(element)) /** @type {HTMLElement} */ (popover).hidePopover();
+}

@@ -44,7 +44,7 @@ import { WHOLE } from "#web/explorer/grids.js";
  * @property {boolean} plain Without stars and badges.
  * @property {{glosses: string, romanize: boolean}} glossing
  * @property {MapData} map
- * @property {Record<string, string>} helpText
+ * @property {Record<string, string>} helpText @property {Record<string, string>} glossary
  *
  * @typedef {Header & {roleColours: Record<string, string>}} Data
  */

@@ -15,6 +15,7 @@ import { createHeatmap } from "#web/explorer/heatmap.js";
 import { createSmallMap } from "#web/explorer/map.js";
 import { createOptions } from "#web/explorer/options.js";
 import { createThumbnails, headTitle, roleOf } from "#web/explorer/thumbnails.js";
+import { explain } from "#web/panels/meanings.js";
 
 /**
  * @typedef {object} State All that the parts need in order to draw.
@@ -211,6 +212,8 @@ export function createExplorer(context) {
     const name = `${kind}.${layer}.${head}`;
     const off = { toggle: name, among: [grid.layers, grid.heads] };
     power.hidden = head === "mean" || !can({ off }) || !shows("off");
+    power.classList.toggle("hs-detail", !data.off.length);
+    explain(power, data.glossary.switch_off);
     aside.hidden = !shows("head");
     power.textContent = data.off.includes(name) ? text.switch_on : text.switch_off;
     power.onclick = () => context.onAsk({ off, layer, head });

@@ -10,7 +10,7 @@ import { mapOf } from "#web/explorer/map.js";
 
 /** @param {View} view @param {PackedTrace} trace @param {Say} say @returns {Header} */
 export function explorerHeader(view, trace, say) {
-  const { explorer, help, kind: kindNames } = say.table;
+  const { explorer, glossary, help, kind: kindNames } = say.table;
   /** @type {Record<string, Grid>} */ const grids = {};
   const { roles: aboutBadges, ...withoutBadges } = help;
   const hasBadges = trace.roles && view.measure === "weights" && !view.plain;
@@ -35,8 +35,10 @@ export function explorerHeader(view, trace, say) {
     off: trace.off,
     text: {
       ...explorer,
+      find: say("page.heads"),
       ...Object.fromEntries(kindsOf(trace).map((each) => [`kind_${each}`, kindNames[each]])),
     },
+    glossary,
     helpText: hasBadges && aboutBadges ? help : withoutBadges,
     map: mapOf(trace.config, say, kindsOf(trace)),
   };

@@ -1,6 +1,7 @@
 /** The explorer's top row: which kind of attention, measured how, by tokens or by words. */
 
 import { html } from "#web/base/dom.js";
+import { explain } from "#web/panels/meanings.js";
 
 /** @import {Changes} from "#web/panels/renderer.js" */
 /** @import {State} from "./explorer.js" */
@@ -26,11 +27,13 @@ export function createOptions(onPick, can, shows, onToggleDetail) {
   measures.addEventListener("change", () => onPick({ measure: measures.value }));
   const detail = html("button", { class: "hs-button" });
   detail.onclick = onToggleDetail;
+  const find = html("button", { class: "hs-button hs-detail" });
+  find.onclick = () => onPick({ page: "heads" });
   const legend = html("p", { class: "hs-hint hs-legend" });
   const [helpTitle, helpText] = [html("summary"), html("section")];
   const glossing = createGlossing(onPick);
   const pane = html("div", { tabindex: -1 }, helpText, glossing.element);
-  const help = html("details", { class: "hs-help" }, helpTitle, pane);
+  const help = html("details", { class: "hs-help hs-detail" }, helpTitle, pane);
   help.addEventListener("focusout", ({ relatedTarget }) => {
     help.open &&= help.contains(/** @type {Node?} */ (relatedTarget));
   });
@@ -50,11 +53,13 @@ export function createOptions(onPick, can, shows, onToggleDetail) {
       help,
       measures,
       ...boxes.map(({ label }) => label),
+      find,
       detail,
     ),
     /** @param {Record<string, string>} text @param {boolean | null} isOpen Null: there is no choice. */
     drawDetail(text, isOpen) {
       Object.assign(detail, { hidden: isOpen === null, ariaExpanded: `${Boolean(isOpen)}` });
+      explain(detail, text.about_detail);
       detail.textContent = text[isOpen ? "less_detail" : "more_detail"];
     },
     /** @param {State} state @param {string} signs What the marks on the heatmap mean. */
@@ -63,6 +68,7 @@ export function createOptions(onPick, can, shows, onToggleDetail) {
       for (const { kind, tab } of tabs) {
         tab.hidden = !data.kinds.includes(kind) || !shows("kind");
         tab.textContent = data.text[`kind_${kind}`];
+        explain(tab, data.glossary[`kind_${kind}`]);
         tab.ariaPressed = `${kind === selection.kind}`;
       }
       for (const { name, box, words, label } of boxes) {
@@ -76,6 +82,11 @@ export function createOptions(onPick, can, shows, onToggleDetail) {
       }
       Object.assign(measures, { value: grid.measure, ariaLabel: data.text.measure_label });
       measures.hidden = !can({ measure: "norm" }) || !shows("measure");
+      find.textContent = data.text.find;
+      find.hidden = !shows("page") || !can({ page: "heads", kind: selection.kind });
+      explain(find, data.text.about_find);
+      // What a link has set stays in view without the detail.
+      help.classList.toggle("hs-detail", !data.glossing.glosses && data.glossing.romanize);
       glossing.element.hidden = !can({ glosses: "a=b" });
       glossing.draw(data);
       const { title, ...paragraphs } = data.helpText;

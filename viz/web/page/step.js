@@ -33,6 +33,7 @@ export function aroundStep(view, step, say, rules) {
     presenter: {
       type: "Presenter",
       step: view.step,
+      fillsScreen: view.lecture !== "tour", // which is read at a desk
       route: step.route,
       sentence: view.text,
       carried: view.carried,

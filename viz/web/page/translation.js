@@ -14,7 +14,6 @@ export function markedTranslation(translation, unsure, say) {
     const end = start + [...text].length;
     const word = characters.slice(start, end).join("");
     const facts = { word, probability: probabilityText(Math.log(probability)) };
-    // The style sheet shows the description on pointing, and on the focus that a tap gives.
     const mark = { tabindex: "0", "aria-description": say("note.unsure_word", facts) };
     parts.push(characters.slice(done, start).join(""), ["mark", mark, word]);
     done = end;

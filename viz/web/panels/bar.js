@@ -1,8 +1,9 @@
 /** The controls that only the top bar has. */
 
 /** @import {Context, Panel, Part} from "./renderer.js" */
-import { fill as filled, html, place } from "#web/base/dom.js";
+import { closePopovers, fill as filled, html, place } from "#web/base/dom.js";
 import { addressOf } from "#web/panels/images.js";
+import { explain } from "#web/panels/meanings.js";
 
 const EDGE = 8; // pixels
 
@@ -19,15 +20,19 @@ export function createTabs(context, { name }) {
         element.replaceChildren(...tabs.map((parts) => html("label", {}, ...parts)));
       }
       tabs.forEach(([input, words], at) => {
-        words.textContent = options[at].label;
-        input.checked = options[at].pressed;
-        input.onchange = () => context.onAsk(options[at].changes);
+        const { label: title, pressed, changes, meaning } = options[at];
+        words.textContent = title;
+        input.checked = pressed;
+        for (const each of [input, words]) explain(each, meaning);
+        // Not `onchange`: a tab stays lit on a page that has no tab of its own, and leads back.
+        input.onclick = () => void context.onAsk(changes);
       });
       // On a phone the row scrolls. The wait is for the layout, which is not forced here.
       requestAnimationFrame(() => {
         const chosen = element.querySelector("label:has(:checked)");
-        if (chosen instanceof HTMLElement)
-          element.scrollLeft = chosen.offsetLeft - element.offsetLeft - 4 * EDGE;
+        if (!(chosen instanceof HTMLElement)) return;
+        const middle = chosen.offsetLeft - element.offsetLeft + chosen.offsetWidth / 2;
+        element.scrollLeft = middle - element.clientWidth / 2;
       });
     },
   };
@@ -48,9 +53,12 @@ export function createPopover(context, panel) {
     children.draw(panels);
     if (role === "menu") for (const item of controls()) item.role = "menuitem";
     if (panel.style === "dialog" || !popover.matches(":popover-open")) return;
-    const { right, bottom } = opener.getBoundingClientRect();
+    const { left, right, top, bottom } = opener.getBoundingClientRect();
     popover.style.left = "0"; // so that it is measured at its full width
-    place(popover, { left: Math.max(EDGE, right - popover.offsetWidth), top: bottom + EDGE / 2 });
+    const width = popover.offsetWidth;
+    const opensSideways = opener.closest("[popover]") && left > width + 2 * EDGE;
+    if (opensSideways) place(popover, { left: left - width - EDGE, top });
+    else place(popover, { left: Math.max(EDGE, right - width), top: bottom + EDGE / 2 });
   }
 
   if (panel.style === "dialog") {
@@ -65,11 +73,13 @@ export function createPopover(context, panel) {
     if (!popover.togglePopover()) return;
     if (panel.asks) context.fillMenu = fill;
     fill(panel.children);
-    (popover.querySelector("input") ?? popover).focus();
+    (
+      [...popover.querySelectorAll("input")].find((box) => box.checkVisibility()) ?? popover
+    ).focus();
     if (panel.asks) context.onAsk(panel.asks);
   });
   popover.addEventListener("click", (event) => {
-    if (role === "menu" && event.target !== popover) popover.hidePopover();
+    if (role === "menu" && event.target !== popover) closePopovers(popover);
   });
   popover.addEventListener("keydown", (event) => {
     if (role !== "menu" || !/Arrow(Up|Down)/.test(event.key)) return;
@@ -83,6 +93,7 @@ export function createPopover(context, panel) {
     draw(next) {
       panel = next;
       opener.textContent = popover.ariaLabel = panel.label;
+      explain(opener, panel.meaning);
     },
     destroy: () => children.draw([]),
   };

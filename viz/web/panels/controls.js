@@ -1,14 +1,16 @@
 /** A page's controls. Each asks for the changes that Python gave it, and computes none itself. */
 
 /** @import {Context, Panel, Part} from "./renderer.js" */
-import { html } from "#web/base/dom.js";
+import { closePopovers, html } from "#web/base/dom.js";
+import { explain } from "#web/panels/meanings.js";
 
 /** @param {Context} context @returns {Part} */
 export function createButton(context) {
   const element = html("button", { class: "hs-button" });
   return {
     element,
-    draw({ label, changes, pressed, hint, about, once, closes, turns }) {
+    draw({ label, changes, pressed, hint, about, once, closes, turns, meaning }) {
+      explain(element, meaning);
       Object.assign(element, { textContent: label, title: hint, ariaLabel: hint || null });
       if (about) element.append(html("small", {}, ` · ${about}`));
       element.toggleAttribute("data-once", once);
@@ -18,7 +20,7 @@ export function createButton(context) {
       // Not `disabled`, which would drop the keyboard's place on reaching a last step.
       element.ariaDisabled = `${!changes}`;
       element.onclick = () => {
-        if (closes) /** @type {HTMLElement?} */ (element.closest("[popover]"))?.hidePopover();
+        if (closes) closePopovers(element);
         if (changes) context.onAsk(changes);
       };
     },
@@ -30,7 +32,8 @@ export function createMenu(context) {
   const element = html("select", { class: "hs-menu" });
   return {
     element,
-    draw({ label, options }) {
+    draw({ label, options, meaning }) {
+      explain(element, meaning);
       element.ariaLabel = label;
       element.length = 0;
       for (const each of options) element.add(new Option(each.label, "", false, each.pressed));

@@ -1,7 +1,7 @@
 /** The controls that are typed into. A reply never takes back what has been typed since. */
 
 /** @import {Changes, Context, Panel, Part} from "./renderer.js" */
-import { fill, html } from "#web/base/dom.js";
+import { closePopovers, fill, html } from "#web/base/dom.js";
 
 const TYPING_PAUSE = 500; // milliseconds
 const PROMPTS = ["text", "target", "second"]; // a model reads these, and may read their line breaks
@@ -82,6 +82,7 @@ export function createEntry(context, panel, inForm = false) {
       panel = next;
       const { label, hint, value } = panel;
       Object.assign(element, { placeholder: hint || label, ariaLabel: label });
+      element.classList.toggle("hs-detail", Boolean(panel.isDetail));
       if (value !== null && value !== element.value && !isDraft && check()) element.value = value;
       fitPrompt();
     },
@@ -111,7 +112,7 @@ export function createForm(context, { entries }) {
         context.onAsk({ ...also, ...Object.fromEntries(typed) });
         if (!once) return;
         element.reset();
-        /** @type {HTMLElement?} */ (element.closest("[popover]"))?.hidePopover();
+        closePopovers(element);
         context.giveBack = (asked) => {
           for (const [at, part] of parts.entries()) part.element.value ||= asked[entries[at].name];
         };

@@ -1,6 +1,6 @@
 /** The bar under a lecture's step, and the keys that a clicker or a keyboard sends. */
 
-/** @import {Context, Part} from "./renderer.js" */
+/** @import {Context, Panel, Part} from "./renderer.js" */
 import { html } from "#web/base/dom.js";
 import { fitWords } from "#web/panels/fitting.js";
 import { focusPage } from "#web/panels/focus.js";
@@ -13,8 +13,8 @@ const SMALLEST = 11; // pixels
 const SCROLLS_UP_TO = 950; // pixels across, as in presenter.css
 const COMPOSING = 229; // the key code of a press that an input method has taken
 
-/** @param {Context} context @returns {Part} */
-export function createPresenter(context) {
+/** @param {Context} context @param {Panel} panel @returns {Part} */
+export function createPresenter(context, { fillsScreen }) {
   /** @type {[number, string][]} */ let route = [];
   let [step, hasStartButton, given] = [0, false, ""];
   let [reveals, turning] = [false, 0]; // which way, while another step is awaited
@@ -156,7 +156,7 @@ export function createPresenter(context) {
   addEventListener("toggle", fit, { signal, capture: true }); // an answer is shown or hidden
   // While capturing, so that no control that has the focus can keep these keys to itself.
   addEventListener("keydown", onKey, { signal, capture: true });
-  if (!context.can && navigator.userActivation?.isActive) toggleFullScreen();
+  if (fillsScreen && !context.can && navigator.userActivation?.isActive) toggleFullScreen();
 
   return {
     element,

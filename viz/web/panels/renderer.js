@@ -6,6 +6,7 @@ import * as controls from "#web/panels/controls.js";
 import * as entries from "#web/panels/entries.js";
 import { keepFocusIn } from "#web/panels/focus.js";
 import { createIllustration } from "#web/panels/illustration.js";
+import { explainTermsIn } from "#web/panels/meanings.js";
 import { offered } from "#web/panels/offered.js";
 import { needed } from "#web/panels/reveal.js";
 import { createTable } from "#web/panels/table.js";
@@ -91,6 +92,7 @@ export function createRenderer(makers, host) {
   });
   const children = createChildren(context, element);
   keepFocusIn(element);
+  const checkTerm = explainTermsIn(element);
 
   // The second half of a double click would land on whatever the first has put in its place.
   let isSpent = false;
@@ -131,6 +133,7 @@ export function createRenderer(makers, host) {
       children.draw(panels);
       // Only now that all the words are in place is it known how much room the pictures have.
       tellPictures("hs-placed");
+      checkTerm();
     },
   };
 }
