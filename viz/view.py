@@ -117,6 +117,7 @@ class View(BaseModel):
     others: Name = ""  # more sentences that hold one of this sentence's words
 
     decoding: str = "steps"
+    folded: bool = False  # a chat template's tokens
     beams: Annotated[int, Field(ge=2, le=MOST_BEAMS)] = BEAMS
     learning: str = "alone"
     frame: FromZero | None = None  # the toy's training step; None: the last

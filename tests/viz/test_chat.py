@@ -1,12 +1,15 @@
-"""A chat on screen: links, the model menu, the result line and its notes."""
+"""A chat on screen: links, the model menu, the result line, and its picture."""
 
 import json
 from functools import partial
+from itertools import combinations
 
+import numpy as np
 import pytest
 
 import headscope
 from headscope.viz.notebook.scenes import scene_for
+from headscope.viz.pages.pictures import pictures_of
 from headscope.viz.shell.messages import RUNNER, Message
 from headscope.viz.shell.screen import reply_to
 from headscope.viz.view import View
@@ -79,3 +82,66 @@ def test_a_notebook_shows_a_chat_and_refuses_one_without_a_template(tiny_chat, t
     assert scene_for(trace, {"text": "Hello"}).trace.is_chat
     with pytest.raises(headscope.InputError, match="no chat template"):
         headscope.show(tiny_gpt.run(QUESTION), chat=True)
+
+
+@pytest.fixture
+def picture(chat):
+    return partial(chat, page="decoding", decoding="chat")
+
+
+def written(marks):
+    return [mark.text.strip("\u2068\u2069") for mark in marks]
+
+
+def test_only_a_model_with_a_template_has_the_picture(tiny_chat, tiny_llama):
+    first = [pictures_of(x.run(QUESTION), "decoding")[0].name for x in (tiny_chat, tiny_llama)]
+    assert first == ["chat", "steps"]
+
+
+@pytest.mark.parametrize("stage", [0, 2, None])
+def test_the_picture_has_the_prompt_and_the_answer_so_far_in_reading_order(picture, stage):
+    shown = picture(stage=stage)
+    trace, marks = shown.trace, shown.marks("token")
+    answer = trace.answer[:stage]
+    parts = ["template" if token.in_template else "question" for token in trace.typed]
+    assert [mark.facts["part"] for mark in marks] == parts + ["answer"] * len(answer)
+    assert written(marks)[:3] == ["<s>", "Hello", "↵"]
+    places = [tuple(mark.points[0][::-1]) for mark in marks]
+    assert places == sorted(places)
+    assert " ".join(written(shown.marks("said question"))) == QUESTION
+    if answer and answer[-1].probability >= 0.01:
+        assert f"{answer[-1].probability:.2f}" in shown.marks("remark")[0].text
+    assert f"adds {parts.count('template')} tokens" in shown.texts("caption")[0]
+
+
+def test_folding_leaves_one_box_for_each_stretch_of_the_template(picture):
+    shown = picture(folded=True)
+    flags = [token.in_template for token in shown.trace.typed]
+    folded = [mark for mark in shown.marks("token") if mark.facts["part"] == "template"]
+    counts = flags.index(False), flags[::-1].index(False)
+    assert written(folded) == [f"template: {count} tokens" for count in counts]
+
+
+def test_the_picture_says_how_the_answer_ends(picture, tiny_chat):
+    end = tiny_chat.model.config.end_id
+    ended = picture(prefix=[5, end])
+    assert written(ended.marks("token"))[-1] == "</s>"
+    assert "the model stops" in ended.marks("remark")[0].text
+    assert "stopped before the end token" in picture().texts("caption")[0]
+    assert "Your own answer" in picture(target="Yes").texts("caption")[0]
+    bare = picture(chat=False, prefix=[end]).texts("caption")[0]
+    assert "Without its chat template" in bare
+    assert "no answer" in bare
+
+
+@pytest.mark.parametrize("room", [(1300, 540), (370, 1400)])
+def test_a_long_chat_stays_in_the_room_and_no_boxes_overlap(picture, room):
+    shown = picture(text="a\n" * 30 + "철수 " * 20, tokens=64)
+    marks = [*shown.marks("chip", room), *shown.marks("bubble", room)]
+    boxes = np.array([[x.attributes[n] for n in ("x", "y", "width", "height")] for x in marks])
+    starts, ends = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
+    assert len(marks) == len(shown.trace.predictions) + 3 > 200
+    assert (starts >= 0).all()
+    assert (ends <= room).all()
+    for a, b in combinations(range(len(marks)), 2):
+        assert (ends[a] <= starts[b]).any() or (ends[b] <= starts[a]).any()

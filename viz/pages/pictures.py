@@ -9,6 +9,7 @@ from headscope.model.trace import Trace
 from headscope.viz.pages import (
     attention,
     blanks,
+    chat,
     decoding,
     heads,
     inside,
@@ -37,6 +38,10 @@ def _predicts(trace: Trace) -> bool:
 
 def _writes(trace: Trace) -> bool:
     return _predicts(trace) and "decoder" in trace.kinds
+
+
+def _can_chat(trace: Trace) -> bool:
+    return trace.can_chat
 
 
 def _fills(trace: Trace) -> bool:
@@ -115,6 +120,7 @@ PICTURES = [
     Picture("inside", "feed_forward", inside.feed_forward),
     Picture("inside", "context", inside.through_the_layers, other_names=("drift",)),
     Picture("inside", "whiteboard", has_sentence=False, sends=packed.no_vectors),
+    Picture("decoding", "chat", applies=_can_chat, sends=chat.conversation, needs_python=True),
     Picture("decoding", "steps", applies=_writes, sends=packed.writing),
     Picture("decoding", "blanks", blanks.candidates, _fills),
     Picture("decoding", "lens", decoding.lens, _predicts),

@@ -13,7 +13,9 @@ const USES_SPACE = "button:focus-visible, summary";
 const PLACE = ["kind", "query", "key"]; // each can reset the next, so they are reported together
 const ITS_OWN = [
   ...PLACE,
-  ..."layer head side block dimensions length width base numbers masked row frame stage".split(" "),
+  ..."layer head side block dimensions length width base numbers masked folded row frame stage".split(
+    " ",
+  ),
 ];
 
 /** @param {Context} context @returns {Part} */

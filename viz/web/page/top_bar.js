@@ -70,7 +70,8 @@ function pageTabs(view, shown, pages, say, rules) {
 /** A page opens at its first picture, until another has been chosen there.
  * @param {string} page @param {View} view @param {Rules} rules */
 function opening(page, view, { picture_fields, first_pictures, defaults }) {
-  const [field, first] = [picture_fields[page], first_pictures[page]];
+  const field = picture_fields[page];
+  const first = page === "decoding" && view.chat ? "chat" : first_pictures[page];
   return first && view[field] === defaults[field] ? { page, [field]: first } : { page };
 }
 
