@@ -62,8 +62,8 @@ def test_the_result_line_has_the_question_and_says_that_the_answer_was_cut(chat)
 def test_a_model_without_a_template_continues_the_text_and_says_why(
     chat, tiny_gpt, language, words
 ):
-    shown = chat(language, model=tiny_gpt.name, tokens=None, page="positions")
-    assert shown.trace.predictions == tiny_gpt.run(QUESTION, tokens=8).predictions
+    shown = chat(language, model=tiny_gpt.name, page="positions")
+    assert shown.trace.predictions == tiny_gpt.run(QUESTION, tokens=4).predictions
     assert words in shown.texts("note")[0]
 
 

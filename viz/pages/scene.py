@@ -148,7 +148,7 @@ def scene_of(view: View, runner: Runner, say: Strings) -> Scene:
     sampling = sampling_of(**view.model_dump(include={*SAMPLING})) if writes else None
     chat_fault = _chat_fault(loaded, text) if view.chat else None
     chat = view.chat and not chat_fault
-    tokens = view.changed({"chat": chat})[0].token_count if config.purpose == "continue" else None
+    tokens = view.token_count if config.purpose == "continue" else None
     request = Request(
         model, text, target, view.task, view.prefix, changes, view.untrained, sampling, tokens, chat
     )

@@ -6,7 +6,7 @@
 /** @import {Chip} from "./chat_text.js" */
 /** @import {Drawing} from "./controls.js" */
 import { probabilityText } from "#web/base/text.js";
-import { arrow, band, box, illustration, label } from "#web/drawing/marks.js";
+import { arrow, box, illustration, label, line } from "#web/drawing/marks.js";
 import { headed, inset, sideBySide } from "#web/drawing/parts.js";
 import { player, stageOf } from "#web/drawing/player.js";
 import { chipsOf, linesOf, typeset } from "#web/pictures/chat_text.js";
@@ -179,9 +179,10 @@ function bubbles(chat, written, chips, part, sheetLeft, room) {
     const x = name === "question" ? part.x + part.width - width : part.x;
     const place = { x, y, width, height: heightOf(texts.length) };
     const from = [x + width + 4, y + (name === "question" ? first : heightOf(1)) / 2];
-    const link = { colour, width: 2, opacity: 0.7, isLevel: true, isDashed: true };
+    const route = [from, [part.x + part.width + 8, from[1]], [sheetLeft - 4, tokensAt]];
+    const link = { colour, width: 2, opacity: 0.7, isDashed: true };
     return [
-      ...(room.isNarrow ? [] : [band(`link ${name}`, from, [sheetLeft - 4, tokensAt], link)]),
+      ...(room.isNarrow ? [] : [line(`link ${name}`, route, link)]),
       box(`bubble ${name}`, place, { fill: colour, opacity: 0.22, rounding: size * 0.9 }),
       ...texts.map((text, at) => {
         const start = [x + padding, y + 0.7 * padding + (at + 0.5) * step];
