@@ -55,7 +55,7 @@ def test_every_picture_is_drawn_or_else_is_not_offered(
     offered = [each for each in PICTURES if each.applies(first.trace)]
     lacked = {each.name for each in PICTURES} - {x.name for x in offered if x.page != "learning"}
     lacked -= {"alone", "recurrent", "padding"}
-    assert lacked == {"gpt", "bert", *LACKS[fixture]}
+    assert lacked == {"gpt", "bert", "chat", *LACKS[fixture]}
     view, say = first.scene.view, first.scene.say
     screen = {"view": view.model_dump(), "body": {"reworded": say.reworded}, "models": []}
     panels = in_node(language, screen=screen | {"offers": offers(view, None, RUNNER, say)})
