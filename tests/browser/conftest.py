@@ -145,7 +145,7 @@ def kept_page(request, browser, address, spare_pages):
     if spare_pages:
         page, problems = spare_pages.pop()
     else:
-        page = watched(browser.new_page(viewport=SCREEN), problems := [])
+        page = watched(browser.new_page(viewport=SCREEN, reduced_motion="reduce"), problems := [])
         with_key(page.context)
         page.goto(f"{address}/?page=lecture")
         page.wait_for_selector(".hs-stage > *")
