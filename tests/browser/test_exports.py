@@ -52,7 +52,7 @@ def test_a_sentence_from_the_app_works_from_disk(page, visit, open_file, tmp_pat
     np.testing.assert_allclose(explored(page), opening.weights("encoder")[1, 3], atol=1e-4)
     expect(page.locator(".hs-presenter")).to_contain_text("need the running Headscope app")
     page.keyboard.press("PageDown")
-    expect(page.locator(".hs-chart")).to_contain_text("All 256 positions")
+    expect(page.locator(".hs-plot")).to_contain_text("All 256 positions")
     expect(page.locator(".hs-formulas")).to_contain_text("sin")
     assert download(page, "Save as PNG").startswith(b"\x89PNG")
 

@@ -22,7 +22,7 @@ def test_a_cell_opens_its_arithmetic_and_the_place_carries_over(page, visit, ope
 
     for part, title in (("Joining the heads", "What each"), ("Add and normalise", "Normalised")):
         choose(page, part)
-        expect(page.locator(".hs-chart")).to_contain_text(title)
+        expect(page.locator(".hs-plot")).to_contain_text(title)
     open_page(page, "Decoding")
     expect(page.get_by_text("Step 3 of")).to_be_visible()
     np.testing.assert_allclose(drawn(page, "source", "x"), weights[2], atol=1e-6)
@@ -42,7 +42,7 @@ def test_the_whiteboard_follows_what_is_typed(page, visit):
     visit(page="inside", part="whiteboard")
     page.get_by_label("Q 1, 1").fill("-3.5")
     page.keyboard.press("Enter")
-    expect(page.locator(".hs-chart")).to_contain_text("−7.00")
+    expect(page.locator(".hs-plot")).to_contain_text("−7.00")
     expect(page).to_have_url(re.compile("numbers=-3.5"))
 
 

@@ -31,7 +31,7 @@ def test_every_picture_shows_the_typed_sentences_trace(page, visit, type_sentenc
     expect(page.locator(".hs-translation")).to_have_text(trace.translation)
 
     page.get_by_text("Positional encoding", exact=True).click()
-    expect(page.locator(".hs-chart")).to_contain_text("All 256 positions")
+    expect(page.locator(".hs-plot")).to_contain_text("All 256 positions")
     whole, own = plotted(page)
     np.testing.assert_array_equal(whole, table)
     np.testing.assert_array_equal(own, stack.positions)

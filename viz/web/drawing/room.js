@@ -8,7 +8,7 @@ import { blend, shadeOf, widest } from "#web/base/theme.js";
  * @typedef {object} Room
  * @property {number} width @property {number} height In pixels.
  * @property {number} font The size of ordinary text.
- * @property {number} smallest No text is smaller.
+ * @property {number} smallest No text is smaller. In a hall it is `font` itself.
  * @property {boolean} isNarrow As on a phone, where parts go beneath one another.
  * @property {Record<"ink" | "faint" | "rule" | "wash" | "paper" | "mark" | "query" | "key" | "value" | "encoder" | "decoder", string>} colours
  *   `faint` is for lesser text, `rule` for guide lines, and `wash` for a background.
@@ -29,7 +29,7 @@ export function roomOf(width, height, theme, palette) {
     width,
     height,
     font: theme.size,
-    smallest: Math.max(11, Math.min(theme.smallest, theme.size * 0.8)),
+    smallest: theme.smallest,
     isNarrow: width < NARROW_BELOW * theme.size,
     colours: /** @type {Room["colours"]} */ ({
       ...palette.roles,

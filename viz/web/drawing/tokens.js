@@ -16,9 +16,12 @@ export function tokenRow(labels, left, right, room, { isEven = false, largest = 
     text: shorten(text, LONGEST),
     note: shorten(note, LONGEST),
   }));
+  const noteSize = room.smallest < room.font ? NOTE : 1;
   // In font sizes.
   const widthOf = (/** @type {string} */ text) => room.widthOf(text, 100) / 100;
-  const own = names.map(({ text, note }) => Math.max(widthOf(text), NOTE * widthOf(note)) + 0.5);
+  const own = names.map(
+    ({ text, note }) => Math.max(widthOf(text), noteSize * widthOf(note)) + 0.5,
+  );
   const needed = isEven ? own.map(() => Math.max(...own)) : own;
   const fitting = (right - left) / needed.reduce((sum, each) => sum + each, 0);
   const isLevel = fitting >= room.smallest;
@@ -35,7 +38,7 @@ export function tokenRow(labels, left, right, room, { isEven = false, largest = 
   });
   const hasNotes = isLevel && names.some(({ note }) => note);
   const longest = Math.max(...names.map(({ text }) => widthOf(text)));
-  const depth = font * (isLevel ? (hasNotes ? 2.7 : 1.7) : longest * 0.87 + 1);
+  const depth = font * (isLevel ? (hasNotes ? 2 + noteSize : 1.7) : longest * 0.87 + 1);
 
   return {
     /** The middle of each token. */
@@ -67,8 +70,16 @@ export function tokenRow(labels, left, right, room, { isEven = false, largest = 
         }
         const word = label(`${key} ${at}`, [xs[at], edge + away * font * 0.85], text, look);
         if (!note) return word;
-        const small = { ...look, size: font * NOTE, isBold: false, colour: room.colours.faint };
-        return [word, label(`${key} ${at} note`, [xs[at], edge + away * font * 2], note, small)];
+        const small = { ...look, size: font * noteSize, isBold: false, colour: room.colours.faint };
+        return [
+          word,
+          label(
+            `${key} ${at} note`,
+            [xs[at], edge + away * font * (1.6 + noteSize * 0.6)],
+            note,
+            small,
+          ),
+        ];
       });
     },
   };

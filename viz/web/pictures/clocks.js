@@ -37,7 +37,7 @@ export function clocksOf(clocks, source, say) {
   const turns = hands.map(({ turn }) => degrees(turn)).join(", ");
   return illustration({
     draw: (room) => marksOf(clocks, hands, say, room),
-    description: say("clocks.description", { position, count: hands.length, turns }),
+    description: say("clocks.description", { position, turns }),
     source,
     phoneHeight: 30,
   });
@@ -46,40 +46,48 @@ export function clocksOf(clocks, source, say) {
 /** @param {number} radians */
 const degrees = (radians) => `${+((radians * 180) / Math.PI).toPrecision(2)}°`;
 
-/** @param {Clocks} clocks @param {Hand[]} hands @param {Say} say @param {Room} room */
-function marksOf({ position, token = "", width, isOn }, hands, say, room) {
+/** @param {Clocks} clocks @param {Hand[]} every @param {Say} say @param {Room} room */
+function marksOf({ position, token = "", width, isOn }, every, say, room) {
+  const size = Math.max(room.smallest, Math.min(room.font * 0.9, room.width / 35));
+  const needed = Math.max(
+    ...every.flatMap((hand) => wordsOf(hand, say)).map((text) => room.widthOf(text, size)),
+  );
+  const across = 3 * needed <= room.width ? 3 : 2;
+  const hands =
+    across === 3 ? every : every.filter((_, at) => at % 2 === 0 || at === every.length - 1);
   const name = token ? "title_token" : "title";
   const title = say(`clocks.${isOn ? name : "off"}`, { position, token });
   const about = say("clocks.about", { count: width / 2, shown: hands.length });
   const whole = { x: 0, y: 0, width: room.width, height: room.height };
   const { marks, rest } = headed("heading", title, about, whole, room);
   const top = rest.y + room.font * 0.3;
-  const across = Math.min(hands.length, 3);
-  const size = {
+  const cell = {
     width: room.width / across,
     height: (room.height - top) / Math.ceil(hands.length / across),
   };
   return marks.concat(
     hands.flatMap((hand, at) => {
       const corner = {
-        x: (at % across) * size.width,
-        y: top + Math.floor(at / across) * size.height,
+        x: (at % across) * cell.width,
+        y: top + Math.floor(at / across) * cell.height,
       };
-      return clock(hand, isOn ? position : null, { ...corner, ...size }, say, room);
+      return clock(hand, isOn ? position : null, { ...corner, ...cell }, size, say, room);
     }),
   );
 }
 
-/** @param {Hand} hand @param {number | null} position @param {Box} place @param {Say} say @param {Room} room */
-function clock({ pair, turn }, position, place, say, room) {
+/** @param {Hand} hand @param {Say} say */
+const wordsOf = ({ pair, turn }, say) => [
+  say("clocks.step", { turn: degrees(turn) }),
+  say("clocks.round", { steps: Math.round(FULL_TURN / turn) }),
+  say("clocks.dimensions", { sine: 2 * pair, cosine: 2 * pair + 1 }),
+];
+
+/** @param {Hand} hand @param {number | null} position @param {Box} place @param {number} size Of its words.
+ * @param {Say} say @param {Room} room */
+function clock({ pair, turn }, position, place, size, say, room) {
   const { colours, font } = room;
-  const size = Math.max(room.smallest, Math.min(font * 0.9, place.width / 11.5));
-  const steps = Math.round(FULL_TURN / turn);
-  const lines = [
-    say("clocks.step", { turn: degrees(turn) }),
-    say("clocks.round", { steps }),
-    say("clocks.dimensions", { sine: 2 * pair, cosine: 2 * pair + 1 }),
-  ];
+  const lines = wordsOf({ pair, turn }, say).slice(0, place.height > 12 * size ? 3 : 2);
   const dial = place.height - size * (1.25 * lines.length + 0.8);
   const radius = Math.max(Math.min(place.width, dial) / 2 - size * 1.4, font);
   const centre = [place.x + place.width / 2, place.y + dial / 2];
@@ -102,7 +110,7 @@ function clock({ pair, turn }, position, place, say, room) {
   const first = Math.max(0, position - Math.min(TRAIL, Math.floor(FULL_TURN / turn) - 1));
   const trail = Array.from({ length: position - first + 1 }, (_, at) => first + at);
   const numberEvery = Math.ceil(
-    (size * (0.5 + 0.6 * `${position}`.length)) / (turn * (radius + size)),
+    (size * (0.9 + 0.6 * `${position}`.length)) / (turn * (radius + size)),
   );
   const earlier = trail.flatMap((at) => {
     const spoke = line(

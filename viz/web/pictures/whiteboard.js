@@ -84,13 +84,13 @@ function arithmetic({ view, palette }, stages) {
   const named = (/** @type {string} */ letter) =>
     tokenAxis([1, 2, 3].map((row) => ({ text: nameOf(letter, row), note: "" })));
   const limit = Math.max(...stages.product[1].flatMap((row) => [...row].map(Math.abs))) || 1;
-  const [columns, lines] = [spread(2, [0, 1], 0.1), spread(2, [0, 1], 0.3).reverse()];
+  const [columns, lines] = [spread(2, [0, 1], 0.1), spread(2, [0, 1], 0.24).reverse()];
   for (const [at, [name, [title, rows]]] of Object.entries(stages).entries()) {
     if (at) board.pause();
     const block = board.block(columns[at % 2], lines[Math.floor(at / 2)], title);
     if (name === "weights") block.weights(name, rows, withValues(rows));
     else block.vectors(name, rows, name === "output" ? 0 : limit, withValues(rows));
-    block.axes(name === "output" ? BARE : named("k"), named("q"));
+    block.axes(name === "weights" ? named("k") : BARE, named("q"));
     block.outline(palette.roles.query, { rows: [view.row - 1, view.row - 1] });
   }
   return board;
