@@ -1,5 +1,7 @@
 """The errors that are meant for a person to read."""
 
+from headscope.model.config import Side
+
 # What the app can run into, by cause, so that it can say the same in the viewer's language.
 REFUSALS = {
     "empty": "there is no text to translate",
@@ -74,6 +76,14 @@ class InputError(ValueError):
         super().__init__(wording[cause].format(**details) if cause in wording else cause)
         self.cause = cause
         self.details = details
+
+
+class OverflowInLayerError(InputError):
+    """`lengths` are the mean lengths of the vectors that entered each layer, up to that one."""
+
+    def __init__(self, side: Side, lengths: list[float]) -> None:
+        super().__init__("overflow", layer=len(lengths))
+        self.side, self.lengths = side, lengths
 
 
 def one_line(error: BaseException) -> str:

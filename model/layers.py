@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from headscope.model.attention import KVCache, MultiHeadAttention, Rules
 from headscope.model.config import Config, Kind, Side, StackConfig
-from headscope.model.errors import InputError
 from headscope.model.interventions import Interventions
+from headscope.model.overflow import check_last_layer
 from headscope.model.positions import RelativeBias, angles, positional_encoding
 from headscope.model.sublayers import (
     AddAndNorm,
@@ -19,8 +19,6 @@ from headscope.model.sublayers import (
     normalisation,
 )
 from headscope.model.trace import LayerTrace, StackTrace
-
-_LARGEST = 1e15  # a dot product of larger numbers can overflow a float32, which ends at 3e38
 
 
 class Layer(nn.Module):
@@ -129,7 +127,7 @@ class Stack(nn.Module):
             layers.append(layer(x, memory, *rules, cache, changes))
             x = layers[-1].stream[-1]
             if changes.no_norm:
-                _check_size(layers[-1], index)
+                check_last_layer(self.side, layers)
         cache.length = end
         return StackTrace(embeddings, positions, tuple(layers), self.norm(x), segments=segments)
 
@@ -142,9 +140,3 @@ class Stack(nn.Module):
             return rules
         keys = torch.arange(end, device=self.position_table.device)
         return replace(rules, bias=self.relative_bias(keys - keys[first:, None]))
-
-
-def _check_size(layer: LayerTrace[Tensor], index: int) -> None:
-    """With no norm, nothing bounds the numbers. NaN fails the comparison too."""
-    if not all(x.abs().max() < _LARGEST for x in layer.stream):
-        raise InputError("overflow", layer=index + 1)

@@ -226,6 +226,16 @@ class Trace:
         """Of the whole translation."""
         return sum(prediction.log_probability for prediction in self.answer)
 
+    @property
+    def losses(self) -> tuple[float, ...]:
+        """Minus each prediction's log-probability; infinite for a token that is ruled out."""
+        # Without the norm, logits grow so large that any token's probability may round to 0.
+        is_bounded = not self.interventions.no_norm
+        return tuple(
+            math.inf if is_bounded and each.is_ruled_out else -each.log_probability
+            for each in self.predictions
+        )
+
     def stack(self, kind: Kind) -> StackTrace:
         """The one that this kind's queries come from."""
         if stack := self.encoder if kind == "encoder" else self.decoder:

@@ -31,22 +31,44 @@ def rollout(trace: Trace) -> Floats:
     """(layer, query, key): each input token's share in a position, after that many layers.
 
     In the stack that reads the text. From Abnar and Zuidema (2020). Half of each layer is the
-    identity, for the residual sum.
+    identity, for the residual sum, unless that is taken out.
     """
     means = trace.weights(trace.kinds[0]).mean(1)
-    mixed = (means + np.eye(means.shape[-1], dtype=np.float32)) / 2
+    identity = np.eye(means.shape[-1], dtype=np.float32)
+    mixed = means if trace.interventions.no_residual else (means + identity) / 2
     return np.stack(list(accumulate(mixed, lambda below, layer: layer @ below)))
 
 
 def drift(stack: StackTrace) -> Floats:
     """(position, layer + 1): the cosine between a token's input and itself after each layer."""
-    states = [stack.input, *(layer.stream[-1] for layer in stack.layers)]
-    return np.stack([cosines(stack.input, state) for state in states], axis=1)
+    return np.stack([cosines(stack.input, state) for state in _states(stack)], axis=1)
+
+
+def lengths_by_layer(stack: StackTrace, count: int) -> list[float]:
+    """The mean length of the first `count` tokens' vectors: at the input, and after each layer."""
+    return [float(np.linalg.norm(x[:count].astype(float), axis=1).mean()) for x in _states(stack)]
+
+
+def likeness_by_layer(stack: StackTrace, count: int) -> list[float]:
+    """Likewise, the mean cosine between two of them. One token alone has none."""
+    if count < 2:
+        return []
+    likeness = []
+    for state in _states(stack):
+        vectors = state[:count].astype(float)
+        directions = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-30)
+        # This equals the mean over all pairs, and counts vectors of zeros as alike.
+        likeness.append(float(1 - directions.var(axis=0, ddof=1).sum()))
+    return likeness
+
+
+def _states(stack: StackTrace) -> list[Floats]:
+    return [stack.input, *(layer.stream[-1] for layer in stack.layers)]
 
 
 def stages(stack: StackTrace, position: int) -> Floats:
     """(layer + 2, d_model): a token's embedding, the first layer's input, and each one's output."""
-    states = [stack.embeddings, stack.input, *(layer.stream[-1] for layer in stack.layers)]
+    states = [stack.embeddings, *_states(stack)]
     return np.stack([state[position] for state in states])
 
 

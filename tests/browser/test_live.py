@@ -8,6 +8,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from headscope.cli import main
+from headscope.model.analysis.flow import likeness_by_layer
 from headscope.model.interventions import Interventions
 from headscope.model.loading import load
 from tests.browser.charts import (
@@ -75,6 +76,20 @@ def test_from_a_static_host_it_runs_links_and_sentences_and_fetches_nothing(
     expect(page.locator("html")).to_have_attribute("lang", "ko")
     expect(page.locator("main img, .hs-result b")).to_have_count(0)
     assert len([url for url in requests if not url.startswith(("data:", "blob:"))]) == 1
+
+
+def test_a_part_is_taken_out_for_a_typed_sentence(page, live_lecture, ko_en):
+    page.goto(f"{live_lecture.as_uri()}?text={TYPED}&page=experiments")
+    choose(page, "Take a part out")
+    trace = ko_en.run(TYPED, interventions=Interventions(no_residual=True))
+    likeness = likeness_by_layer(trace.encoder, len(trace.source))[-1]
+    expect(page.locator(".hs-caption")).to_contain_text(f"similarity of {likeness:.2f}")
+    expect(page.get_by_text("All tokens become one vector", exact=True)).to_be_visible()
+    for part, switch in {"Normalisation": "no_norm", "Feed-forward": "no_feed_forward"}.items():
+        choose(page, part)
+        trace = ko_en.run(TYPED, interventions=Interventions(**{switch: True}))
+        expect(page.locator(".hs-translation")).to_contain_text(trace.translation[:12])
+        expect(page.get_by_text(f"Without {part.lower()}", exact=True)).to_be_visible()
 
 
 def test_changes_are_run_and_undone(page, live_lecture, ko_en):

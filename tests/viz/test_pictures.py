@@ -6,7 +6,7 @@ import pytest
 from headscope.viz.pages import heads
 from headscope.viz.pages.pictures import PICTURES
 from headscope.viz.panels import Button, Table
-from headscope.viz.view import PICTURE_FIELDS
+from headscope.viz.view import PARTS_OUT, PICTURE_FIELDS
 from tests.tiny import TEXT
 
 EVERY_PICTURE = [{"page": "attention", "measure": "norm"}] + [
@@ -43,8 +43,9 @@ def test_every_picture_of_every_design(show, each_design):
         {"text": "7", "target": "가", "kind": "encoder", "head": "mean", "second": "비"},
         {"text": "비가 온다", "target": "Rain.", **EVERY_CHANGE},
         {"text": "비가 온다", "prefix": [0]},  # the end token at once
+        {"text": "비가 온다", "target": "Rain.", **dict.fromkeys(PARTS_OUT, True)},
     ],
-    ids=["emoji", "digit", "every change", "no output"],
+    ids=["emoji", "digit", "every change", "no output", "no parts"],
 )
 def test_every_picture_of_odd_runs(show_tiny, fields):
     assert_every_picture_is_drawn(show_tiny, **fields)

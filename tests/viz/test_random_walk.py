@@ -3,15 +3,17 @@
 import random
 import re
 from collections import Counter
+from itertools import combinations
 
 import numpy as np
+import torch
 
 from headscope.viz.pages.content import scene_for
 from headscope.viz.pages.pictures import PICTURES
 from headscope.viz.panels import Button, Group, Menu
 from headscope.viz.shell.messages import RUNNER
 from headscope.viz.text import strings
-from headscope.viz.view import PICTURE_FIELDS, View, defaults
+from headscope.viz.view import PARTS_OUT, PICTURE_FIELDS, View, defaults
 from tests.shown import Chip, Shown
 from tests.tiny import TEXT
 
@@ -22,6 +24,7 @@ FIELDS = [
     *({name: True} for name in ("no_encoder_positions", "no_decoder_positions", "no_mask")),
     *({"kind": kind, "layer": 1, "head": 1} for kind in ("encoder", "decoder", "cross")),
     {"other_scaling": True},
+    *({name: True} for name in PARTS_OUT),
     {"shuffle": 2},
     {"shuffle": 1, "text": "a"},
     {"untrained": 1},
@@ -42,6 +45,9 @@ PLACES = [
 ] + [
     {"page": "inside", "part": "cell"},
     {"page": "inside", "part": "heads"},
+    {"page": "inside", "part": "rest"},
+    {"page": "inside", "part": "feed_forward"},
+    {"page": "overview", "overview": "map", "block": 5},
     {"page": "decoding", "decoding": "steps"},
     {"page": "positions", "picture": "sum"},
 ]
@@ -58,6 +64,10 @@ RARE = [
     {"page": "experiments", "experiment": "order", "shuffle": 1},
     {"page": "experiments", "experiment": "order", "shuffle": 1, "text": "a"},
     {"page": "experiments", "experiment": "compare", "second": "The man ate."},
+    {"page": "experiments", "experiment": "parts"},
+    *({"page": "experiments", "experiment": "parts", name: True} for name in PARTS_OUT),
+    {"page": "inside", "part": "rest"},
+    {"page": "overview", "overview": "map", "block": 5},
 ]
 
 
@@ -77,6 +87,28 @@ class Run:
 
     def is_scaled(self):
         return self.trace.attention(self.view.kind)[0].scaled
+
+    def last_sublayer(self):
+        """Its input, its output, and what went on."""
+        layer = self.trace.stack(self.trace.kinds[0]).layers[0]
+        return layer.stream[-2], layer.feed_forward.output, layer.stream[-1]
+
+    def is_computed(self, adds, normalises):
+        """Whether the first layer's last sublayer is what those two steps make of it."""
+        side = self.trace.kinds[0]
+        before, output, after = self.last_sublayer()
+        weights = self.shown.scene.runner.loaded(self.view.model, self.view.untrained).model
+        norm = getattr(weights, side).layers[0].around_feed_forward.norm
+        normalised = (lambda x: norm(torch.tensor(x)).numpy()) if normalises else (lambda x: x)
+        summed = before + output if adds else output
+        if not self.trace.config.design.pre_norm:
+            return np.allclose(normalised(summed), after, atol=1e-4)
+        read = self.trace.stack(side).layers[0].feed_forward.input
+        return np.allclose(summed, after) and np.allclose(normalised(before), read, atol=1e-4)
+
+    def last_vectors(self):
+        stack = self.trace.stack(self.trace.kinds[0])
+        return stack.layers[-1].stream[-1][: len(self.trace.typed)]
 
     def is_trained(self):
         ours = self.trace.attention(self.view.kind)[0].w_o
@@ -138,6 +170,20 @@ CLAIMS = {
     "with random weights|untrained weights": lambda run: not run.is_trained(),
     "Both sides have the trained weights": Run.is_trained,
     r"\(a sample\)|sample's probability|sampled \(seed": Run.is_sampled,
+    "no residual sums|residual sums are taken out": lambda run: any(
+        run.is_computed(False, normalises) for normalises in (True, False)
+    ),
+    "no normalisation|normalisation is taken out": lambda run: any(
+        run.is_computed(adds, False) for adds in (True, False)
+    ),
+    "no feed-forward|Feed-forward is taken out": lambda run: not run.last_sublayer()[1].any(),
+    "added to its input.* normalised|normalises a copy": lambda run: run.is_computed(True, True),
+    "units are above zero|widened to": lambda run: run.last_sublayer()[1].any(),
+    "Choose a part": lambda run: run.is_computed(True, True) and run.last_sublayer()[1].any(),
+    r"mean similarity of (\d\.\d\d) \(": lambda run, said: is_the_mean_cosine(run, float(said)),
+    r"mean length of ([\d.]+), ": lambda run, said: (
+        abs(np.linalg.norm(run.last_vectors(), axis=1).mean() - float(said)) <= 0.5
+    ),
     "on two sentences": lambda run: bool(run.view.second),
     "Nothing is changed yet": Run.is_unchanged,
     "merged or reweighted cells": Run.explorer_differs,
@@ -149,6 +195,12 @@ CLAIMS = {
 def is_the_cells(run, weight):
     place = run.shown.scene.place
     return abs(place.record.weights[place.head, place.query, place.key] - weight) < 0.0051
+
+
+def is_the_mean_cosine(run, said):
+    pairs = combinations(torch.tensor(run.last_vectors()), 2)
+    cosines = [torch.cosine_similarity(a, b, 0) if a.any() or b.any() else 1 for a, b in pairs]
+    return abs(np.mean(cosines) - said) < 0.0051
 
 
 def check_columns(run, seen):
@@ -189,7 +241,7 @@ def check(shown, model, seen):
         if found := re.search(pattern, words):
             assert holds(run, *found.groups()), f"“{found[0]}” at {run.view.to_query()}"
             seen[pattern] += 1
-    if run.view.page == "experiments" and run.view.experiment != "models":
+    if run.view.page == "experiments" and run.view.experiment not in ("models", "parts"):
         check_columns(run, seen)
     if "drawn" in [chip.note for chip in shown.find(Chip)]:
         assert run.is_sampled(), run.view.to_query()
@@ -212,8 +264,8 @@ def clicks(shown):
 
 
 def is_quick(changes):
-    """Not what would open a second model."""
-    return "command" not in changes and changes.get("experiment") != "models"
+    """Not what would open a second model, or train a toy."""
+    return not changes.keys() & {"command", "learning"} and changes.get("experiment") != "models"
 
 
 def random_link(chance):

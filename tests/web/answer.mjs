@@ -1,6 +1,7 @@
 // For test_model.py: reads a packed model and calls, and prints a line of JSON for each call.
 import { buffer } from "node:stream/consumers";
 import { format } from "../../viz/web/base/text.js";
+import { byLayer } from "../../viz/web/live/by_layer.js";
 import { labels, rivalLabels, romanise, wordSpans } from "../../viz/web/live/labels.js";
 import { notesOn } from "../../viz/web/live/notes.js";
 import { unsureWords } from "../../viz/web/live/unsure.js";
@@ -19,6 +20,7 @@ const FUNCTIONS = {
     const trace = run(model, request);
     return {
       ...trace,
+      by_layer: byLayer(trace.encoder),
       notes: notesOn(model, trace, noteTables),
       unsure: unsureWords(trace, noteTables.unsure_below),
     };

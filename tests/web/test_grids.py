@@ -15,6 +15,7 @@ from headscope.viz.pages.packed import whole
     [
         ("ko_en", {"text": "철수는 오늘, 피자를 먹었다.", "off": ["cross.1.2"]}),
         ("ko_en", {"text": "비", "target": "Cheolsu's umbrella", "no_mask": True}),
+        ("tiny", {"text": "The dogs sleep.", "target": "Ja.", "no_residual": True}),
         ("tiny_t5", {"text": "The dogs sleep."}),
         ("tiny_gpt", {"text": "dogs bit cats"}),
         ("tiny_bert", {"text": "He ate [MASK]", "target": "Why, a cat?"}),

@@ -18,6 +18,7 @@ import pytest
 import torch
 from sentencepiece import SentencePieceProcessor
 
+from headscope.model.analysis.flow import lengths_by_layer, likeness_by_layer
 from headscope.model.analysis.unsure import unsure_words
 from headscope.model.analysis.words import word_spans
 from headscope.model.bundled import CHECKPOINTS, bundled_models
@@ -105,13 +106,13 @@ def said(notes):
     return [LANGUAGES[0](f"note.{each['key']}", **each["values"]) for each in notes]
 
 
-def assert_close(ours, expected, name):
+def assert_close(ours, expected, name, within=1e-3):
     if expected is None:
         assert ours is None, name
         return
     found = np.frombuffer(base64.b64decode(ours["base64"]), expected.dtype).reshape(ours["shape"])
     assert found.shape == expected.shape, name
-    tolerance = 1e-3 if name == "weights" else 1e-3 * max(1, np.abs(expected).max())
+    tolerance = within if name == "weights" else within * max(1, np.abs(expected).max())
     assert np.abs(found.astype(float) - expected).max() <= tolerance, name
 
 
@@ -137,7 +138,8 @@ def assert_same_run(translator, request, ours, arrays=ARRAYS):
         for each in writing.predictions[len(forced) :]:
             assert math.log(each.candidates[0][1]) - each.log_probability < NEAR_TIE
 
-    rounding = 1e-4 if changes.no_norm else 1e-6  # its logits are in the hundreds
+    # Without the norm, ko-en's scores and logits are huge, and so is their rounding.
+    rounding, within = (1e-4, 1e-2) if changes.no_norm else (1e-6, 1e-3)
     for found, expected in zip(ours["predictions"], trace.predictions, strict=True):
         log = -math.inf if found["log_probability"] is None else found["log_probability"]
         assert log == pytest.approx(expected.log_probability, rel=rounding, abs=1e-3)
@@ -157,7 +159,10 @@ def assert_same_run(translator, request, ours, arrays=ARRAYS):
                 record = getattr(expected, kind)
                 assert layer[kind]["scaled"] == record.scaled
                 for name in arrays:
-                    assert_close(layer[kind][name], getattr(record, name), name)
+                    assert_close(layer[kind][name], getattr(record, name), name, within)
+    for name, measure in (("likeness", likeness_by_layer), ("lengths", lengths_by_layer)):
+        expected = measure(trace.encoder, len(trace.source))
+        assert ours["by_layer"][name] == pytest.approx(expected, rel=1e-3, abs=1e-3)
     assert said(ours["notes"]) == notes_on(translator, trace, LANGUAGES[0]).sentences
     assert ours["unsure"] == [pytest.approx(vars(x), abs=1e-3) for x in unsure_words(trace)]
 

@@ -27,8 +27,7 @@ def training_figure(place: Place) -> Figure:
     block.axes(token_axis(place.columns), token_axis(place.rows))
 
     board.pause()
-    logs = [prediction.log_probability for prediction in trace.predictions]
-    losses = [-log if math.exp(log) else math.inf for log in logs]
+    losses = list(trace.losses)
     longest = max([1.0, *filter(math.isfinite, losses)])
     block = board.block((0.72, 1), title=f"<b>{say('decoding.loss')}</b>")
     names = labels(trace.predicted_tokens, say)

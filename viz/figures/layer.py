@@ -4,7 +4,7 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from headscope.model.analysis.flow import drift
-from headscope.model.trace import Floats
+from headscope.model.trace import Floats, Trace
 from headscope.viz.figures import palette
 from headscope.viz.figures.board import BARE, Board, clicks, colour_bar, colour_limit
 from headscope.viz.figures.place import Place
@@ -18,24 +18,32 @@ _UNITS = ("hidden", "gate", "activated")
 def token_stages(place: Place) -> list[tuple[str, Floats]]:
     """One token's vector at each step through the layer, with the step's name in the strings."""
     layer, query = place.stack.layers[place.layer], place.query
-    fed, design = layer.feed_forward, place.trace.config.design
+    fed, design, changes = layer.feed_forward, place.trace.config.design, place.trace.interventions
     gate = [] if fed.gate is None else [("gate", fed.gate)]
     own, cross = layer.self_attention, layer.cross_attention
     sublayers = [(own.query_input, [("self_attention", own.output)])]
     if cross:
         sublayers.append((cross.query_input, [("cross_attention", cross.output)]))
     inner = [("hidden", fed.hidden), *gate, ("activated", fed.activated), ("fed", fed.output)]
-    sublayers.append((fed.input, inner))
+    sublayers.append((fed.input, inner[-1:] if changes.no_feed_forward else inner))
 
     stages = [("input", layer.stream[0])]
     for before, after, (read, steps) in zip(
         layer.stream, layer.stream[1:], sublayers, strict=False
     ):
-        if design.pre_norm:
-            stages += [(f"{design.norm}_norm", read), *steps, ("added", after)]
-        else:
-            stages += [*steps, ("added", before + steps[-1][1]), ("normalised", after)]
+        if design.pre_norm and not changes.no_norm:
+            stages.append((f"{design.norm}_norm", read))
+        stages += steps
+        if not changes.no_residual:
+            stages.append(("added", before + steps[-1][1]))
+        if not design.pre_norm and not changes.no_norm:
+            stages.append(("normalised", after))
     return [(name, vectors[query]) for name, vectors in stages]
+
+
+def has_own_colours(trace: Trace) -> bool:
+    """A sum that is never normalised can grow to thousands, so no one scale would do."""
+    return trace.config.design.pre_norm or trace.interventions.no_norm
 
 
 def rest_figure(place: Place, with_units: bool = True) -> Figure:
@@ -43,8 +51,7 @@ def rest_figure(place: Place, with_units: bool = True) -> Figure:
     stages = [each for each in token_stages(place) if with_units or each[0] not in _UNITS]
     board = Board(margin={"l": 8, "r": 230, "t": 8, "b": 8})
     block = board.block()
-    # T5's sum grows to thousands while its normalised copy stays near 1, so no one scale would do.
-    shared = 0 if place.trace.config.design.pre_norm else 3
+    shared = 0 if has_own_colours(place.trace) else 3
     names = []
     for row, (name, vector) in enumerate(stages):
         if name in ("added", "fed", "cross_attention"):

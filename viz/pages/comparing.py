@@ -28,9 +28,13 @@ class Outcome:
     right: Sequence[Panel] = ()
 
 
+def unchanged(scene: Scene) -> Scene:
+    return scene.after(_UNCHANGED)
+
+
 def comparison(scene: Scene, outcome: Outcome | None, kind: Kind | None) -> Packed:
     """`kind` is the only one that shows the effect. With no `outcome`, the browser has its own."""
-    plain = scene.after(_UNCHANGED)
+    plain = unchanged(scene)
     before, after = outcome.pair if outcome and outcome.pair else (plain, scene)
     is_same = before.request == after.request
     reads_original = bool(outcome and outcome.fixed and not is_same)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from headscope.model.errors import OverflowInLayerError
+from headscope.viz.pages import parts
 from headscope.viz.pages.pictures import PICTURES, Picture, picture_for, pictures_of
 from headscope.viz.pages.runner import Runner
 from headscope.viz.pages.scene import BareScene, Scene, scene_of
@@ -19,10 +21,18 @@ def needs_model(view: View) -> bool:
 
 def scene_for(view: View, runner: Runner, say: Strings) -> BareScene:
     """The sentence is only run for a picture that needs it, so it cannot fail any other."""
-    return scene_of(view, runner, say) if needs_model(view) else BareScene(view, runner, say)
+    bare = BareScene(view, runner, say)
+    try:
+        return scene_of(view, runner, say) if needs_model(view) else bare
+    except OverflowInLayerError as overflow:
+        if (view.page, view.experiment) != ("experiments", "parts"):
+            raise
+        return parts.overflowed(bare, overflow)
 
 
 def content_of(scene: BareScene) -> Content:
+    if isinstance(scene, parts.Overflowed):
+        return content_of(scene.with_norm) | parts.until_the_overflow(scene)
     trace = scene.trace if isinstance(scene, Scene) else None
     picture = picture_for(scene.view, trace)
     if trace and not picture.needs_model:

@@ -1,5 +1,6 @@
 """The pictures of how a translation is written, and how it is learned."""
 
+import math
 from statistics import fmean
 
 from headscope.model.config import LENGTH_PENALTY
@@ -84,7 +85,7 @@ def training(scene: Scene) -> Drawing:
     # Outside a presentation, the top bar has a box of its own.
     entry = [Entry(say("decoding.target"), "target", view.target)] if view.step else []
     whose = "training" if trace.target_given else "chosen_target" if view.prefix else "own_target"
-    losses = [-each.log_probability for each in trace.predictions if not each.is_ruled_out]
+    losses = [loss for loss in trace.losses if math.isfinite(loss)]
     loss = "mean_loss" if len(losses) == len(trace.predictions) else "infinite_loss"
     given = r"y_1, \dots, y_{t-1}"
     if trace.source:

@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 from headscope.model.config import BASE, Config, Design
+from headscope.model.interventions import UNCHANGED, Interventions
 from headscope.model.trace import AttentionTrace
 from headscope.viz.figures import palette
 from headscope.viz.text.formulas import math_tree
@@ -51,14 +52,19 @@ def multi_head(design: Design) -> str:
     return r"\mathrm{MultiHead} = " + _linear(rf"{heads}\,", "O", design.has_bias("O"))
 
 
-def residual(design: Design) -> str:
+def residual(design: Design, changes: Interventions = UNCHANGED) -> str:
     norm = r"\mathrm{LayerNorm}" if design.norm == "layer" else r"\mathrm{RMSNorm}"
+    plus = "" if changes.no_residual else "x + "
+    if changes.no_norm:
+        return rf"{plus}\mathrm{{Sublayer}}(x)"
     if design.pre_norm:
-        return rf"x + \mathrm{{Sublayer}}({norm}(x))"
-    return rf"{norm}(x + \mathrm{{Sublayer}}(x))"
+        return rf"{plus}\mathrm{{Sublayer}}({norm}(x))"
+    return rf"{norm}({plus}\mathrm{{Sublayer}}(x))"
 
 
-def feed_forward(design: Design) -> str:
+def feed_forward(design: Design, changes: Interventions = UNCHANGED) -> str:
+    if changes.no_feed_forward:
+        return r"\mathrm{FFN}(x) = 0"
     first = _linear("x", "1", design.biases)
     if design.activation == "relu":
         hidden = rf"\max(0, {first})"

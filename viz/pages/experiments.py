@@ -10,7 +10,7 @@ from headscope.model.errors import InputError
 from headscope.model.interventions import shuffled_order
 from headscope.model.trace import Trace
 from headscope.viz.figures.comparison import saturation_figure
-from headscope.viz.pages import equations
+from headscope.viz.pages import equations, parts
 from headscope.viz.pages.comparing import Outcome, comparison
 from headscope.viz.pages.controls import formulas
 from headscope.viz.pages.packed import Packed
@@ -25,7 +25,8 @@ def _order(scene: Scene) -> Outcome:
     finding = None
     if view.shuffle is not None and scene.trace.typed == typed.trace.typed:
         finding = say("experiments.same_order")
-    elif view.shuffle is not None and scene.trace.encoder:
+    elif view.shuffle is not None and scene.trace.encoder and not view.no_residual:
+        # Without residual sums all tokens end alike, so the cosine would say nothing of order.
         first, second = (each.trace.stack("encoder").output for each in (typed, scene))
         lowest = cosines(first[shuffled_order(typed.trace.source, view.shuffle)], second).min()
         blind = "blind" if scene.trace.predictions else "blind_alone"
@@ -93,6 +94,7 @@ class Experiment:
     lacks: str = ""
     kind: Kind | None = None  # the only one that shows its effect
     keeps: str = ""  # an intervention that is its own subject, and so is left as it is
+    sends: Callable[[Scene], Packed] | None = None  # for a picture that is not two heatmaps
 
     @property
     def opening(self) -> dict[str, Any]:
@@ -104,6 +106,8 @@ class Experiment:
         return trace.has_vectors and self.needs in ("", *kinds) and self.lacks not in kinds
 
     def compute(self, scene: Scene) -> Packed:
+        if self.sends:
+            return self.sends(scene)
         return comparison(scene, self.run(scene) if self.run else None, self.kind)
 
 
@@ -117,6 +121,7 @@ EXPERIMENTS = [
     Experiment("order", _order, {"shuffle": 1}, lacks="encoder"),
     Experiment("mask", starts=_UNMASKED, needs="decoder", kind="decoder"),
     Experiment("scaling", _scaling, {"other_scaling": True}),
+    Experiment("parts", starts={"no_residual": True}, sends=parts.two_runs),
     Experiment("untrained", _untrained, {"untrained": 1}),
     Experiment("compare", _two_sentences),
 ]

@@ -12,6 +12,7 @@ from headscope.viz.pages.context import same_word
 from headscope.viz.pages.controls import Drawing, head_menu, kind_menu, layer_menu, token_menu
 from headscope.viz.pages.scene import Scene
 from headscope.viz.panels import Button, Chart, Menu, Panel
+from headscope.viz.view import PARTS_OUT
 
 
 def projections(scene: Scene) -> Drawing:
@@ -44,12 +45,17 @@ def heads(scene: Scene) -> Drawing:
 
 def rest(scene: Scene) -> Drawing:
     place, design = scene.place, scene.trace.config.design
-    formulas = [equations.residual(design)]
+    changes = scene.trace.interventions
+    formulas = [equations.residual(design, changes)]
     if not scene.view.plain:
-        formulas.append(equations.feed_forward(design))
+        formulas.append(equations.feed_forward(design, changes))
+    caption = _caption(place, "rest_pre_norm" if design.pre_norm else "rest")
+    if out := [scene.say(f"parts.{name}") for name in PARTS_OUT if getattr(changes, name)]:
+        colours = "own_colours" if layer.has_own_colours(scene.trace) else "shared_colours"
+        caption = " ".join([_caption(place, "rest_changed"), *out, scene.say(f"inside.{colours}")])
     return Drawing(
         Chart(layer.rest_figure(place, not scene.view.plain), _layer_title(scene)),
-        _caption(place, "rest_pre_norm" if design.pre_norm else "rest"),
+        caption,
         _layer_menus(place),
         formulas,
     )
@@ -58,11 +64,13 @@ def rest(scene: Scene) -> Drawing:
 def feed_forward(scene: Scene) -> Drawing:
     place = scene.place
     units = place.stack.layers[place.layer].feed_forward.hidden[place.query]
+    changes = scene.trace.interventions
+    caption = _caption(place, "feed_forward", count=(units > 0).sum(), width=len(units))
     return Drawing(
         Chart(layer.feed_forward_figure(place), _layer_title(scene)),
-        _caption(place, "feed_forward", count=(units > 0).sum(), width=len(units)),
+        scene.say("parts.no_feed_forward") if changes.no_feed_forward else caption,
         _layer_menus(place),
-        [equations.feed_forward(scene.trace.config.design)],
+        [equations.feed_forward(scene.trace.config.design, changes)],
     )
 
 

@@ -20,6 +20,7 @@ from headscope.viz.pages.scene import Scene, head_name
 from headscope.viz.text import Strings
 from headscope.viz.text.labels import Label, answer_of, labels, rival_labels, visible
 from headscope.viz.text.notes import notes_on
+from headscope.viz.view import PARTS_OUT
 
 _VECTORS = ("weights", "queries", "keys", "values", "bias", "output")
 _ALL_LAYERS_UP_TO = 300_000  # bytes; beyond them, another layer is asked of the server
@@ -43,6 +44,7 @@ def summary(scene: Scene) -> Packed:
         "sampling": sampling and asdict(sampling),
         "forced": len(scene.request.forced),
         "off": [*map(head_name, trace.interventions.heads_off)],
+        "parts_out": [name for name in PARTS_OUT if getattr(trace.interventions, name)],
         "attention": {kind: [None] * len(trace.attention(kind)) for kind in trace.kinds},
         "best": {},
         "wording": {scene.say.language: _notes(scene)},
@@ -87,7 +89,7 @@ def positions(scene: Scene) -> Packed:
 
 def blocks(scene: Scene) -> Packed:
     """A corner of what leaves each block of figure 1."""
-    return {"trace": _predicting(scene, labelled(scene)) | _flow(scene.trace)}
+    return {"trace": predicting(scene, labelled(scene)) | _flow(scene.trace)}
 
 
 def writing(scene: Scene) -> Packed:
@@ -97,13 +99,13 @@ def writing(scene: Scene) -> Packed:
         scene = scene.after({"kind": "cross"})
     cache = () if scene.trace.encoder else ("keys", "values")
     arrays: Arrays = {x: ("weights", *cache) for x in scene.trace.kinds if x != "encoder"}
-    return {"trace": _predicting(scene, with_arrays(scene, arrays)) | _opening(scene)}
+    return {"trace": predicting(scene, with_arrays(scene, arrays)) | _opening(scene)}
 
 
 def whole(scene: Scene, languages: Iterable[str]) -> Packed:
     """For an exported page, which draws any of the browser's pictures from it."""
     trace = scene.trace
-    packed: Packed = _predicting(scene, labelled(scene)) | _inputs(trace) | _flow(trace)
+    packed: Packed = predicting(scene, labelled(scene)) | _inputs(trace) | _flow(trace)
     packed |= on_a_fixed_target(scene)
     packed["best"] = scene.opening_heads(trace.kinds)
     for kind in trace.kinds:
@@ -152,7 +154,7 @@ def _formulas(trace: Trace) -> Packed:
     return {"formulas": equations.for_the_browser(trace.config)}
 
 
-def _predicting(scene: Scene, packed: Packed) -> Packed:
+def predicting(scene: Scene, packed: Packed) -> Packed:
     predictions = [
         {
             "token": {"id": each.token.id, "role": each.token.role},

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 import segno
 
 from headscope.model.bundled import bundled_models
-from headscope.model.errors import InputError
+from headscope.model.errors import InputError, OverflowInLayerError
 from headscope.viz.lecture import Lecture
 from headscope.viz.lessons import LISTED, lesson
 from headscope.viz.pages import downloads, learning, toys
@@ -19,7 +19,7 @@ from headscope.viz.pages.content import content_of, scene_for
 from headscope.viz.pages.lecture import in_place_of_a_picture, list_panels, presented
 from headscope.viz.pages.offers import offers
 from headscope.viz.pages.scene import BareScene, Scene
-from headscope.viz.panels import Panel, Text
+from headscope.viz.panels import Button, Group, Panel, Text
 from headscope.viz.server import memory, queueing
 from headscope.viz.server.caching import shared
 from headscope.viz.shell import editing, files, navigation, picker
@@ -112,7 +112,11 @@ def _screen(reply: Reply, class_address: str) -> dict[str, object]:
         elif _waits_for_training(reply):
             asks = {"command": "complete"}
         else:
-            content = _content(reply)
+            try:
+                content = _content(reply)
+            except OverflowInLayerError as error:  # the line that has Undo needs a run
+                undo = Button(say("parts.put_back"), {"no_norm": False})
+                panels = [Text("refusal", say.refusal(error)), Group("controls", [undo])]
     for failure in failures:
         panels = [Text("refusal", failure)]
     if reply.dropped:

@@ -1,5 +1,6 @@
 """What a reader should know before trusting a run."""
 
+import math
 import re
 from collections.abc import Iterator
 from statistics import fmean
@@ -71,7 +72,8 @@ def _on_reading(translator: "TextModel", trace: Trace, typed: str, say: Strings)
     tokens = trace.typed + trace.predicted_tokens
     # An unknown token that the model wrote itself has no typed characters.
     unknown = [x.text for x in tokens if x.role == "unknown" and x.piece not in (UNKNOWN, "[UNK]")]
-    ruled_out = [each.token.text for each in trace.predictions if each.is_ruled_out]
+    scored = zip(trace.predicted_tokens, trace.losses, strict=True)
+    ruled_out = [token.text for token, loss in scored if math.isinf(loss)]
     for name, texts in (("unknown", unknown), ("ruled_out", ruled_out)):
         texts = [text for text in dict.fromkeys(texts) if name == "unknown" or text not in unknown]
         if texts:

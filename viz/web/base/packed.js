@@ -47,6 +47,8 @@ import { isolated } from "#web/base/dom.js";
  * @property {number} forced How many of the answer's first tokens the user chose.
  * @property {{temperature: number, top_k: number, top_p: number} | null} sampling
  * @property {string[]} off
+ * @property {string[]} parts_out Those of PARTS_OUT that are on.
+ * @property {import("#web/pictures/parts.js").ByLayer} [by_layer] In the experiment that takes a part out.
  * @property {Record<string, (Attention | null)[]>} attention By kind and layer.
  * @property {Record<string, {embeddings: Floats, positions: Floats, segments?: Floats | null}>} inputs By stack.
  * @property {Record<string, {embeddings: Floats, positions: Floats, segments?: Floats | null, layers: any[], output: Floats}>} flow

@@ -66,3 +66,6 @@ export function spelledOut(names, kind, [layers, heads]) {
   );
   return [...new Set(names.flatMap((name) => (name === kind ? every : name)))];
 }
+
+/** The switches that take a part out of every layer, as in view.py. */
+export const PARTS_OUT = ["no_residual", "no_norm", "no_feed_forward"];

@@ -25,7 +25,7 @@ export function createGrid(trace, kind, wanted, unit, language) {
   const { rows, columns, ...labels } = labelsOf(trace, kind, unit, language);
   const byToken = large
     ? (/** @type {number} */ at) => /** @type {Shares} */ (large.layers[at])
-    : measured(records, measure);
+    : measured(records, measure, !trace.parts_out.includes("no_residual"));
 
   /** @type {Uint16Array[]} */ const made = [];
   /** @param {number} layer */
@@ -83,11 +83,12 @@ function labelsOf(trace, kind, unit, language) {
   };
 }
 
-/** @param {Attention[]} records @param {string} measure @returns {(layer: number) => Shares} */
-function measured(records, measure) {
+/** @param {Attention[]} records @param {string} measure @param {boolean} hasResidual
+ * @returns {(layer: number) => Shares} */
+function measured(records, measure, hasResidual) {
   if (measure === "norm") return (layer) => normWeighted(records[layer]);
   if (measure !== "rollout") return (layer) => asShares(records[layer].weights);
-  const products = rollout(records);
+  const products = rollout(records, hasResidual ? 0.5 : 0);
   return (layer) => products[layer];
 }
 
@@ -117,20 +118,21 @@ function normWeighted({ weights: { shape, data }, lengths }) {
   return asShares({ shape, data: scaled });
 }
 
-/** Each layer's mean head, half and half with the identity, times all those below. @param {Attention[]} records */
-function rollout(records) {
+/** Each layer's mean head, mixed with the identity, times all those below.
+ * @param {Attention[]} records @param {number} kept The identity's share, for the residual sum. */
+function rollout(records, kept) {
   const [heads, size] = records[0].weights.shape;
   let below = new Float32Array(size * size);
   for (let at = 0; at < size; at++) below[at * size + at] = 1;
   return records.map(({ weights: { data } }) => {
     const scale = data instanceof Uint16Array ? WHOLE * heads : heads;
-    const product = below.map((share) => share / 2);
+    const product = below.map((share) => share * kept);
     for (let cell = 0; cell < size * size; cell++) {
       let sum = 0;
       for (let head = 0; head < heads; head++) sum += data[head * size * size + cell];
       const [query, through] = [Math.floor(cell / size), cell % size];
       for (let key = 0; key < size; key++)
-        product[query * size + key] += (sum / scale / 2) * below[through * size + key];
+        product[query * size + key] += (sum / scale) * (1 - kept) * below[through * size + key];
     }
     below = product;
     return asShares({ shape: [1, size, size], data: product });

@@ -7,7 +7,8 @@
 /** @import {Carried, Site} from "#web/hosts/export/site.js" */
 import { largestAt, rowsOf } from "#web/base/packed.js";
 import { sayer } from "#web/base/text.js";
-import { only, spelledOut } from "#web/base/view.js";
+import { only, PARTS_OUT, spelledOut } from "#web/base/view.js";
+import { byLayer } from "#web/live/by_layer.js";
 import { labels, rivalLabels, wordSpans } from "#web/live/labels.js";
 import { notesOn } from "#web/live/notes.js";
 import { unsureWords } from "#web/live/unsure.js";
@@ -19,9 +20,7 @@ const SWITCHES = [
   "no_decoder_positions",
   "no_mask",
   "other_scaling",
-  "no_residual",
-  "no_norm",
-  "no_feed_forward",
+  ...PARTS_OUT,
 ];
 /** @type {Kind[]} */ const KINDS = ["encoder", "decoder", "cross"];
 
@@ -114,9 +113,11 @@ export function packedOf(trace, view, about, site) {
     forced: view.prefix.length,
     sampling: null,
     off: headsOff(view, about.config),
+    parts_out: PARTS_OUT.filter((name) => view[name]),
     attention,
     inputs: { encoder, decoder },
     flow: { encoder, decoder },
+    by_layer: byLayer(encoder),
     table: null,
     predictions,
     best: {

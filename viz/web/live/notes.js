@@ -47,7 +47,7 @@ export function notesOn({ source_language, longest_trained }, trace, tables, cha
 }
 
 /** @param {string} language @param {Trace} trace @param {string} typed @param {Tables} tables */
-function* onReading(language, { model, encoder, predictions }, typed, tables) {
+function* onReading(language, { model, encoder, predictions, interventions }, typed, tables) {
   const isEnglish = 2 * all(/[A-Za-z]/g, typed).length > all(LETTERS, typed).length;
   if (language === "ko" ? !hasHangul(typed) : language === "en" && !isEnglish) {
     yield note(`expects_${language}`, { model });
@@ -56,8 +56,11 @@ function* onReading(language, { model, encoder, predictions }, typed, tables) {
   const unknown = [...encoder.tokens, ...predictions.map((each) => each.token)]
     .filter((token) => token.role === "unknown" && token.piece !== UNKNOWN)
     .map((token) => detokenize([token]));
+  // Without the norm, logits grow so large that any token's probability may round to 0.
+  const isRuledOut = (/** @type {number} */ log) =>
+    interventions?.no_norm ? log === -Infinity : Math.exp(log) === 0;
   const ruled_out = predictions
-    .filter((each) => Math.exp(each.log_probability) === 0)
+    .filter((each) => isRuledOut(each.log_probability))
     .map((each) => each.token.piece.replaceAll("▁", " ").trim())
     .filter((text) => !unknown.includes(text));
   for (const [key, texts] of Object.entries({ unknown, ruled_out })) {

@@ -3,6 +3,7 @@
 /** @import {Floats} from "#web/model/trace.js" */
 /** @import {Changes} from "#web/panels/renderer.js" */
 /** @import {PackedTrace} from "#web/base/packed.js" */
+/** @import {Say} from "#web/base/text.js" */
 
 /**
  * @typedef {object} Block
@@ -12,6 +13,7 @@
  * @property {Floats} [values] What leaves it, if that is a vector for each token.
  * @property {number} [layer] From 1, for a block within the layer that is shown.
  * @property {boolean} [branches] Whether the residual path leaves just before it.
+ * @property {string[]} [out] The switches that have taken it out, or a part of it.
  */
 
 /** @param {PackedTrace} trace @param {number} layer From 1. @returns {Block[]} */
@@ -26,8 +28,16 @@ export function blocksOf(trace, layer) {
   ];
 }
 
+/** What is written in a block. @param {Block} block @param {Say} say @param {Record<string, any>} sizes */
+export function nameIn({ name, out = [] }, say, sizes = {}) {
+  const whole = say(`figure.${name}`, sizes);
+  if (!out.length) return whole;
+  const isHalfLeft = name === "add_norm" && out.length === 1;
+  return isHalfLeft ? say(`figure.add_norm_${out[0]}`) : say("figure.out", { name: whole });
+}
+
 /** @param {PackedTrace} trace @param {Block["side"]} side @param {number} layer @returns {Block[]} */
-function stack({ config: { design, encoder, decoder }, flow }, side, layer) {
+function stack({ config: { design, encoder, decoder }, flow, parts_out }, side, layer) {
   const { embeddings, positions, segments, layers, output } = flow[side];
   const sentence = { side: side === "encoder" ? "source" : "target" };
   const tokens = { page: "overview", overview: "tokens", ...sentence };
@@ -49,6 +59,7 @@ function stack({ config: { design, encoder, decoder }, flow }, side, layer) {
   if (design.input_norm) blocks.push({ name: "norm", opens: sum, values: layers[0].stream[0] });
 
   const { self_attention: own, cross_attention: cross, feed_forward, stream } = layers[layer - 1];
+  const among = (/** @type {string[]} */ ...names) => names.filter((x) => parts_out.includes(x));
   const looking = (/** @type {string} */ kind) => ({ page: "attention", kind, layer });
   /** @type {[string, any, Changes][]} */
   const sublayers = [
@@ -58,7 +69,8 @@ function stack({ config: { design, encoder, decoder }, flow }, side, layer) {
   ];
   for (const [at, [name, record, opens]] of sublayers.filter(([, each]) => each).entries()) {
     const [first, rest] = [{ layer, branches: true }, inside("rest")];
-    const sublayer = { name, opens, values: record.output, layer };
+    const out = among(`no_${name}`);
+    const sublayer = { name, opens, values: record.output, layer, out };
     const added = { opens: rest, values: stream[at + 1], layer };
     if (design.pre_norm) {
       const copy = {
@@ -66,9 +78,13 @@ function stack({ config: { design, encoder, decoder }, flow }, side, layer) {
         name: "norm",
         opens: rest,
         values: record.query_input ?? record.input,
+        out: among("no_norm"),
       };
-      blocks.push(copy, sublayer, { ...added, name: "add" });
-    } else blocks.push({ ...sublayer, ...first }, { ...added, name: "add_norm" });
+      blocks.push(copy, sublayer, { ...added, name: "add", out: among("no_residual") });
+    } else {
+      const both = { ...added, name: "add_norm", out: among("no_residual", "no_norm") };
+      blocks.push({ ...sublayer, ...first }, both);
+    }
   }
   const context = { page: "inside", part: "context" };
   blocks.push({ name: "stack", opens: context, values: layers.at(-1).stream.at(-1) });

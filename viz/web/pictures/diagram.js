@@ -2,6 +2,7 @@
 
 /** @import {Block} from "./blocks.js" */
 /** @import {Input} from "#web/base/packed.js" */
+import { nameIn } from "#web/pictures/blocks.js";
 import { BARE, Board } from "#web/pictures/board.js";
 
 /** @typedef {{x0: number, x1: number, y0: number, y1: number}} Box */
@@ -105,7 +106,7 @@ export function diagram({ trace, say, palette }, blocks, chosen) {
     words.push(
       isFrame
         ? { ...corner, text: board.coloured(count, side) }
-        : { ...middle, text: say(`figure.${name}`) },
+        : { ...middle, text: nameIn(blocks[at], say) },
     );
   }
   const each = (/** @type {"x" | "y" | "text"} */ part) => words.map((word) => word[part]);
@@ -137,7 +138,7 @@ function tower(blocks, x, outwards) {
   const add = (from, to, y0, y1 = y0 + TALL) =>
     boxes.push({ x0: Math.min(from, to), x1: Math.max(from, to), y0, y1 });
 
-  for (const { name, branches } of blocks) {
+  for (const { name, branches, out: switches = [] } of blocks) {
     if (BESIDE.includes(name)) {
       add(out(6.5), out(HALF + 7), top + ARROW);
       const level = top + ARROW + TALL / 2;
@@ -168,7 +169,7 @@ function tower(blocks, x, outwards) {
     const half = name.startsWith("sum") ? 2.5 : HALF;
     add(x - half, x + half, start);
     const level = start + TALL / 2;
-    if (name.startsWith("add"))
+    if (name.startsWith("add") && !switches.includes("no_residual"))
       residuals.push([
         [x, branch],
         [out(HALF + 4), branch],

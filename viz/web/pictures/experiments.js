@@ -10,6 +10,7 @@ import { probabilityText } from "#web/base/text.js";
 import { only } from "#web/base/view.js";
 import { Board, colourBar, titled, tokenAxis, withValues } from "#web/pictures/board.js";
 import { button, group, headMenu, kindMenu, layerMenu, text } from "#web/pictures/controls.js";
+import { parts } from "#web/pictures/parts.js";
 import { OUTCOMES } from "#web/pictures/switches.js";
 
 /**
@@ -31,6 +32,7 @@ import { OUTCOMES } from "#web/pictures/switches.js";
 
 /** @param {Input} input @returns {Drawing | null} */
 export function experiment(input) {
+  if (input.picture.name === "parts") return parts(input);
   const { view, trace, say, rules } = input;
   const comparison = /** @type {Comparison} */ (input.comparison);
   const outcome = comparison.outcome ?? OUTCOMES[input.picture.name](input);

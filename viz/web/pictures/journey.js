@@ -7,7 +7,7 @@ import { number } from "#web/base/text.js";
 /** @import {Block} from "./blocks.js" */
 /** @import {Drawing} from "./controls.js" */
 /** @import {Input} from "#web/base/packed.js" */
-import { blocksOf } from "#web/pictures/blocks.js";
+import { blocksOf, nameIn } from "#web/pictures/blocks.js";
 import { BARE, Board, colourBar, titled, tokenAxis } from "#web/pictures/board.js";
 import { button, group, layerMenu, menu, text } from "#web/pictures/controls.js";
 import { diagram } from "#web/pictures/diagram.js";
@@ -23,8 +23,11 @@ export function journey(input) {
   const { model } = trace.wording[say.language];
 
   /** @param {Block} each */
-  function nameOf({ name, side, layer }) {
-    const own = say(`figure.${name.startsWith("sum") ? "summed" : name}`, trace.config[side]);
+  function nameOf(each) {
+    const { name, side, layer } = each;
+    const own = name.startsWith("sum")
+      ? say("figure.summed")
+      : nameIn(each, say, trace.config[side]);
     return [say(`map.${side}`), layer && say("inside.layer", { layer }), own]
       .filter(Boolean)
       .join(" · ");
@@ -41,12 +44,13 @@ export function journey(input) {
   const isUnmasked = block.name === "masked_attention" && view.no_mask;
   const isUnplaced =
     /^(sum|sinusoidal|learned)/.test(block.name) && view[`no_${block.side}_positions`];
-  const caption = isUnplaced
+  const usual = isUnplaced
     ? say("positions.caption_off")
     : say(`figure.about_${isUnmasked ? "unmasked" : about}`, {
         ...trace.config,
         ...trace.config[block.side],
       });
+  const caption = block.out?.map((name) => say(`parts.${name}`)).join(" ") || usual;
   const hint = !view.step && input.can(block.opens) ? ` ${say("figure.click")}` : "";
   return {
     picture: group(

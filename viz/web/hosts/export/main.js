@@ -12,7 +12,7 @@ import { prepareToPrint } from "#web/hosts/export/printing.js";
 import { opened } from "#web/hosts/export/site.js";
 import { createSources } from "#web/hosts/export/sources.js";
 import { createPage } from "#web/page/page.js";
-import { text } from "#web/pictures/controls.js";
+import { button, group, text } from "#web/pictures/controls.js";
 import { purge, react, toImage } from "#web/plot/plot.js";
 
 /** @type {Site} */ const site = await opened("site");
@@ -88,6 +88,8 @@ async function screenOf(wanted) {
       ? say(`note.${error.cause}`, error.details)
       : say("note.stopped", { detail: error.message });
     body = { panels: [text("refusal", refusal)] };
+    if (error.cause === "overflow")
+      body.panels?.push(group("controls", [button(say("parts.put_back"), { no_norm: false })]));
   }
 
   const notes = [];
