@@ -5,7 +5,17 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks import crowd, handout, harness, inference, interaction, notebook, one_stack, peer
+from benchmarks import (
+    crowd,
+    handout,
+    harness,
+    inference,
+    interaction,
+    notebook,
+    one_stack,
+    peer,
+    pictures,
+)
 
 # These only measure a server from outside, so it may be another checkout's.
 COMPARABLE = {
@@ -23,6 +33,7 @@ COMPARABLE = {
 }
 PARTS = COMPARABLE | {
     "lengths": interaction.lengths,
+    "pictures": pictures.on_new_sentences,
     "handout": handout.using,
     "inference": inference.against_transformers,
     "bertviz": peer.against_bertviz,

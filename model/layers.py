@@ -108,6 +108,8 @@ class Stack(nn.Module):
         cross = own = Rules(padding, scaled=self.design.scale_scores != changes.other_scaling)
         if self.side == "decoder":
             mask = None if changes.no_mask else cache.mask(end, embeddings.device)
+            if memory is None and padding is not None:  # a decoder alone: its prompt is the source
+                mask = padding if mask is None else mask | padding
             own = replace(own, mask=mask)
         positions = self.position_table[cache.positions(end)]
         if changes.keeps_positions(self.side):

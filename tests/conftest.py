@@ -7,6 +7,7 @@ import torch
 
 from headscope.model.errors import InputError
 from headscope.model.loading import hub, load
+from headscope.viz.pages import local_runner
 from tests.shown import Shown
 from tests.tiny import (
     TEXT,
@@ -35,6 +36,19 @@ def pytest_collection_modifyitems(items):
 
 
 # Logic is tested on tiny models, each named by its folder. All have 2 + 3 layers of 4 heads.
+
+
+@pytest.fixture(scope="session", autouse=True)
+def few_unit_sentences_for_tiny_models():
+    """They read letter by letter, so all of the sentences would take each of them seconds."""
+    whole = local_runner.batches_of_sentences
+
+    def fewer(loaded, texts, task):
+        return whole(loaded, texts[:6] if loaded.model.config.d_model <= 32 else texts, task)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(local_runner, "batches_of_sentences", fewer)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -6,9 +6,9 @@ weight lies where those falls are.
 """
 
 import numpy as np
-import torch
 
-from headscope.model.ablation.rescoring import affordable_rows, rescore
+from headscope.model.ablation.hiding import without_each
+from headscope.model.ablation.rescoring import affordable_rows
 from headscope.model.analysis.words import Spans, merge_weights, token_spans, word_spans
 from headscope.model.trace import Floats, Trace
 from headscope.model.transformer import Transformer
@@ -25,11 +25,7 @@ def alignment_scores(model: Transformer, trace: Trace) -> Floats:
     tried = _words_to_hide(model, trace, words)
     weights = merge_weights(trace.weights("cross"), token_spans(predicted), words)[..., tried]
 
-    hidden = torch.zeros(len(tried), 1, 1, len(source), dtype=torch.bool)
-    for row, index in enumerate(tried):
-        hidden[row, ..., words[index].start : words[index].stop] = True
-    without = rescore(model, trace, predicted, trace.interventions, hidden).exp().T.numpy()
-
+    without = np.exp(without_each(model, trace, [words[index] for index in tried])).T
     original = np.array([prediction.probability for prediction in trace.predictions])
     falls = np.maximum(original[:, None] - without, 0)  # (query, word)
     falls[[token.is_special for token in predicted]] = 0

@@ -3,19 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from headscope.model.ablation.rescoring import affordable_rows, rescore
+from headscope.model.ablation.rescoring import rescore, rows_in_a_batch
 from headscope.model.interventions import Head, heads_of
 from headscope.model.trace import Trace
 from headscope.model.transformer import Transformer
 
-_OPERATIONS = 4e9  # in one batch, which bounds both its time and its memory
-_FEWEST_TOKENS = 260  # in a batch, or a large model spends its time fetching its weights
-
 
 def importances(model: Transformer, trace: Trace) -> Iterator[dict[Head, float]]:
     """The fall in log-probability for each head, one batch of heads at a time."""
-    answer, tokens = trace.answer_tokens, max(len(trace.source), len(trace.predictions))
-    size = max(affordable_rows(model, tokens, _OPERATIONS), _FEWEST_TOKENS // tokens)
+    answer, size = trace.answer_tokens, rows_in_a_batch(model, trace)
     for kind in trace.kinds:
         heads = heads_of(model.config, kind)
         for first in range(0, len(heads), size):

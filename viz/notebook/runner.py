@@ -6,12 +6,14 @@ from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache
 
+from headscope.model.ablation.unit_examples import UnitExamples
+from headscope.model.config import Side
 from headscope.model.folder_names import folder_called
 from headscope.model.loading import OPEN, load
 from headscope.model.text_model import TextModel
 from headscope.model.trace import Floats, Trace
 from headscope.viz.pages.local_runner import LocalRunner
-from headscope.viz.pages.runner import Request, Roles
+from headscope.viz.pages.runner import Progress, Request, Roles
 from headscope.viz.pages.scene import scene_of
 from headscope.viz.text import strings
 from headscope.viz.view import View
@@ -19,6 +21,7 @@ from headscope.viz.view import View
 # `load(name).run(text)` leaves nobody holding the model, and the next picture would open it again.
 _latest: LRUCache[str, TextModel] = LRUCache(1)
 _roles: LRUCache[tuple[str, str], Roles] = LRUCache(32)
+_examples: LRUCache[tuple[object, ...], UnitExamples] = LRUCache(8)
 _alignments: WeakKeyDictionary[Trace, Floats] = WeakKeyDictionary()
 
 
@@ -52,6 +55,15 @@ class _Replaying(LocalRunner):
         if key not in _roles:
             _roles[key] = super().usual_roles(model, task)
         return _roles[key]
+
+    def unit_examples(
+        self, request: Request, side: Side, language: str, tell: Progress
+    ) -> UnitExamples:
+        model = folder_called(request.model, self.offered) or request.model
+        key = model, request.untrained, request.task, side, language
+        if key not in _examples:
+            _examples[key] = super().unit_examples(request, side, language, tell)
+        return _examples[key]
 
 
 def runner_for(trace: Trace, view: View, folders: list[str]) -> LocalRunner:

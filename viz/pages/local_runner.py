@@ -1,26 +1,31 @@
 """The plainest Runner: it just calls the model."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
 from headscope.model.ablation.alignment import alignment_scores
+from headscope.model.ablation.hiding import batches_of_words, without_each
 from headscope.model.ablation.importance import importances
 from headscope.model.ablation.lens import logit_lens
 from headscope.model.ablation.neighbours import Neighbours, nearest_words
 from headscope.model.ablation.repetition import repeated_words
 from headscope.model.ablation.rescoring import rescore
+from headscope.model.ablation.unit_examples import UnitExamples, batches_of_sentences, with_batch
+from headscope.model.ablation.unit_outputs import Unit, Writers, promoted, writers
 from headscope.model.analysis.roles import FIXED_SENTENCES, role_shares
 from headscope.model.config import Side
 from headscope.model.interventions import Head, heads_of
 from headscope.model.text_model import TextModel
-from headscope.model.tokens.tokenizer import Tokens
+from headscope.model.tokens.tokenizer import Token, Tokens
 from headscope.model.toy.runs import ToyTraining
 from headscope.model.trace import Floats, Lens, Search, Trace
 from headscope.viz.pages import toys
 from headscope.viz.pages.model_access import ModelAccess
 from headscope.viz.pages.runner import Progress, Request, Roles
+from headscope.viz.text.unit_sentences import unit_sentences
 
 Result = TypeVar("Result")
 
@@ -50,13 +55,43 @@ class LocalRunner(ModelAccess):
         total = sum(len(heads_of(trace.config, kind)) for kind in trace.kinds)
         batches = importances(self.loaded(request.model, request.untrained).model, trace)
         falls: dict[Head, float] = {}
-        while batch := self._importance_batch(request, lambda: next(batches, None)):
+        while batch := self._batch(request, lambda: next(batches, None)):
             falls |= batch
             tell(len(falls) / total)
         return falls
 
     def neighbours(self, request: Request, side: Side, tokens: Tokens) -> Neighbours:
         return self._work(request, lambda loaded: nearest_words(loaded, side, tokens))
+
+    def without_each_word(self, request: Request, trace: Trace, tell: Progress) -> Floats:
+        """(word, token of the answer): log-probabilities, for each of `words_to_hide`."""
+        model = self.loaded(request.model, request.untrained).model
+        batches, rows = batches_of_words(model, trace), [np.empty((0, len(trace.answer)))]
+        for done, words in enumerate(batches, 1):
+            rows.append(self._batch(request, partial(without_each, model, trace, words)))
+            tell(done / len(batches))
+        return np.concatenate(rows)
+
+    def unit_examples(
+        self, request: Request, side: Side, language: str, tell: Progress
+    ) -> UnitExamples:
+        """Of the request, only the model and the task count."""
+        loaded, found = self.loaded(request.model, request.untrained), UnitExamples()
+        batches = batches_of_sentences(loaded, [*unit_sentences(language)], request.task)
+        for done, batch in enumerate(batches):
+            tell(done / len(batches))
+            work = partial(with_batch, found, loaded, side, batch)
+            found = self._batch(Request(request.model, "a"), work)
+        return found
+
+    def writers(self, request: Request, trace: Trace, count: int) -> Writers:
+        return self._work(request, lambda loaded: writers(loaded.model, trace, count))
+
+    def promoted(
+        self, request: Request, units: Sequence[Unit], count: int
+    ) -> dict[Unit, list[Token]]:
+        loaded = self.loaded(request.model, request.untrained)
+        return self._batch(request, partial(promoted, loaded, units, count))
 
     def usual_alignment(self, model: str, task: str, texts: tuple[str, ...]) -> Floats:
         def measure(loaded: TextModel) -> Floats:
@@ -86,7 +121,7 @@ class LocalRunner(ModelAccess):
     def _work(self, request: Request, work: Callable[[TextModel], Result]) -> Result:
         return work(self.loaded(request.model, request.untrained))
 
-    def _importance_batch(self, request: Request, batch: Callable[[], Result]) -> Result:
+    def _batch(self, request: Request, batch: Callable[[], Result]) -> Result:
         return batch()
 
     def _training_batch(self, batch: Callable[[], None]) -> None:

@@ -9,6 +9,7 @@ from headscope.model.trace import Trace
 from headscope.viz.pages import (
     attention,
     blanks,
+    cause,
     chat,
     decoding,
     heads,
@@ -18,6 +19,7 @@ from headscope.viz.pages import (
     packed,
     positions,
     two_models,
+    units,
 )
 from headscope.viz.pages.changes import since_the_paper
 from headscope.viz.pages.controls import Drawing
@@ -117,12 +119,14 @@ PICTURES = [
     Picture("inside", "projections", inside.projections),
     Picture("inside", "heads", inside.heads),
     Picture("inside", "rest", inside.rest),
+    Picture("inside", "units", sends=units.strongest, numbers="feed_forward", needs_python=True),
     Picture("inside", "feed_forward", inside.feed_forward),
     Picture("inside", "context", inside.through_the_layers, other_names=("drift",)),
     Picture("inside", "whiteboard", has_sentence=False, sends=packed.no_vectors),
     Picture("decoding", "chat", applies=_can_chat, sends=chat.conversation, needs_python=True),
     Picture("decoding", "steps", applies=_writes, sends=packed.writing),
     Picture("decoding", "blanks", blanks.candidates, _fills),
+    Picture("decoding", "cause", applies=_predicts, sends=cause.each_hidden, needs_python=True),
     Picture("decoding", "lens", decoding.lens, _predicts),
     Picture("decoding", "beams", decoding.beams, _writes),
     Picture("decoding", "training", decoding.training, _writes),

@@ -2,15 +2,16 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from cachetools import LRUCache, cached
 
+from headscope.model.ablation.unit_examples import UnitExamples
 from headscope.model.bundled import AUTO, local_folder
-from headscope.model.config import Config
+from headscope.model.config import Config, Side
 from headscope.model.errors import InputError
 from headscope.model.folder_names import folder_called, own_name
 from headscope.model.inference import Translator
@@ -49,6 +50,11 @@ def _folder_of(name: str) -> Path | None:
     from headscope.model.loading import hub  # slow to import
 
     return hub.downloaded_folder(name)
+
+
+def _examples_key(_: object, request: Request, side: Side, language: str, *__: object) -> Hashable:
+    """Every sentence and every intervention shares a model's examples."""
+    return request.model, request.untrained, request.task, side, language
 
 
 class SharedRunner(LocalRunner):
@@ -116,6 +122,16 @@ class SharedRunner(LocalRunner):
     def importance(self, request: Request, trace: Trace, tell: Progress) -> dict[Head, float]:
         return super().importance(request, trace, tell)
 
+    @shared(LRUCache(64), lambda _, request, *__: request)
+    def without_each_word(self, request: Request, trace: Trace, tell: Progress) -> Floats:
+        return super().without_each_word(request, trace, tell)
+
+    @shared(LRUCache(24), _examples_key)
+    def unit_examples(
+        self, request: Request, side: Side, language: str, tell: Progress
+    ) -> UnitExamples:
+        return super().unit_examples(request, side, language, tell)
+
     def knows_importance(self, request: Request) -> bool:
         return request in _importances
 
@@ -126,7 +142,7 @@ class SharedRunner(LocalRunner):
     def _work(self, request: Request, work: Callable[[TextModel], Result]) -> Result:
         return self._lane(request).run(partial(super()._work, request, work))
 
-    def _importance_batch(self, request: Request, batch: Callable[[], Result]) -> Result:
+    def _batch(self, request: Request, batch: Callable[[], Result]) -> Result:
         """The caller keeps the turn from batch to batch, and is dropped between two if gone."""
         return queueing.IMPORTANCE[self._cost(request)].run(batch)
 

@@ -18,6 +18,7 @@ from headscope.viz.pages import downloads, learning, toys
 from headscope.viz.pages.content import content_of, scene_for
 from headscope.viz.pages.lecture import in_place_of_a_picture, list_panels, presented
 from headscope.viz.pages.offers import offers
+from headscope.viz.pages.pictures import picture_for
 from headscope.viz.pages.scene import BareScene, Scene
 from headscope.viz.panels import Button, Group, Panel, Text
 from headscope.viz.server import memory, queueing
@@ -165,7 +166,10 @@ def _content(reply: Reply) -> bytes:
     if not isinstance(scene, Scene):
         return _packed(replace(scene, progress=partial(reply.progress, say("learning.working"))))
     is_known = reply.complete or RUNNER.knows_importance(scene.request)
-    progress = partial(reply.progress, say("heads.working"))
+    # A slow picture says what it is doing, in the strings' section of its name or of its page.
+    picture = picture_for(scene.view, scene.trace)
+    words = say.table.get(picture.name or picture.page, {})
+    progress = partial(reply.progress, words.get("working", ""))
     return _packed(replace(scene, sketch=view.page == "heads" and not is_known, progress=progress))
 
 

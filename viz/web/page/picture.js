@@ -57,7 +57,7 @@ export function createPicture(context) {
     for (const send of context.drafts) send(changes); // they were typed first
     const wanted = heldView(changes);
     const next = wanted && drawingAt(wanted);
-    if (!wanted || !next) return context.onAsk(changes);
+    if (!wanted || !next) return context.onAsk(withItsPlace(changes));
     const moved = differences(wanted, view);
     view = wanted;
     show(next);
@@ -66,6 +66,13 @@ export function createPicture(context) {
       only(wanted, [...moved, ...(moved.some((name) => PLACE.includes(name)) ? PLACE : [])]),
     );
     reportHead();
+  }
+
+  /** Its numbers open at the token that it shows. @param {Changes} changes */
+  function withItsPlace(changes) {
+    const { page, numbers } = panel.content.picture;
+    const opensNumbers = changes[context.rules.picture_fields[page]] === numbers;
+    return opensNumbers ? { ...drawing.holds, ...changes } : changes;
   }
 
   /** The View stays as it is until the slider is let go. @param {Changes} changes */

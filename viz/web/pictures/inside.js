@@ -2,4 +2,5 @@
 
 export { arrows } from "#web/pictures/arrows.js";
 export { cell } from "#web/pictures/cell.js";
+export { units } from "#web/pictures/units.js";
 export { whiteboard } from "#web/pictures/whiteboard.js";

@@ -1,0 +1,34 @@
+"""The pictures that run the model again, or do other work of their own on the server."""
+
+import time
+from statistics import median
+
+from benchmarks import harness
+from benchmarks.harness import GPT, Figures, enter, sentences
+from headscope.model.loading import load
+
+# Add a picture's link here.
+LINKS = {
+    "Feed-forward units": "page=inside&part=units",
+    "Feed-forward units in the decoder": "page=inside&part=units&kind=decoder",
+    "Which word mattered": "page=decoding&decoding=cause",
+}
+_MODELS = {"en-de": "en-de", GPT: "GPT-2"}
+_TOKENS, _SENTENCES = 20, 5
+
+
+def on_new_sentences() -> Figures:
+    """Opening the link comes first, and also runs any example sentences that the picture needs."""
+    harness.fetch(GPT)
+    with harness.serving() as server, harness.chromium() as page:
+        for model, model_name in _MODELS.items():
+            loaded = load(model)
+            harness.visit(page, f"{server.url}/?model={model}&text=Hello")
+            for seed, (name, link) in enumerate(LINKS.items()):
+                started = time.perf_counter()
+                page.goto(f"{server.url}/?model={model}&text=Hello&{link}")
+                page.wait_for_selector(".hs-surface > *, .hs-plot .main-svg", state="attached")
+                opening = time.perf_counter() - started
+                laps = [enter(page, x) for x in sentences(loaded, _TOKENS, _SENTENCES, seed)]
+                measure = f"{name}, {model_name}: Enter at {_TOKENS} tokens; first opening"
+                yield measure, f"{median(laps):,.0f} ms; {opening:.1f} s"
