@@ -9,6 +9,8 @@ from headscope.model.loading import load
 
 # Add a picture's link here.
 LINKS = {
+    "The whole model": "page=overview&overview=flow",
+    "Size and cost": "page=overview&overview=size",
     "Feed-forward units": "page=inside&part=units",
     "Feed-forward units in the decoder": "page=inside&part=units&kind=decoder",
     "Which word mattered": "page=decoding&decoding=cause",

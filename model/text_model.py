@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -14,6 +15,7 @@ from headscope.model.errors import InputError
 from headscope.model.interventions import UNCHANGED, Interventions
 from headscope.model.recording import read_only, recorded
 from headscope.model.sampling import Sampling
+from headscope.model.size import Size, size_of
 from headscope.model.tokens.text import MOST_CHARACTERS
 from headscope.model.tokens.tokenizer import AnyTokenizer, Token, Tokens
 from headscope.model.trace import Call, Prediction, Search, StackTrace, Trace
@@ -176,6 +178,10 @@ class TextModel(ABC):
         if not token.part:
             return token
         return self.written([*(each.id for each in before[1 - _CHARACTER_BYTES :]), number])[-1]
+
+    @cached_property
+    def size(self) -> Size:
+        return size_of(self.model)
 
     @property
     def limit(self) -> int:

@@ -39,6 +39,7 @@ PICTURE_FIELDS = {
 }
 # What a page's tab opens. A link or a stored step that names no picture gets the field's default.
 FIRST_PICTURES = {
+    "overview": "flow",
     "inside": "arrows",
 }
 

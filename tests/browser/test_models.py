@@ -31,7 +31,7 @@ def test_t5_is_picked_and_every_page_tells_the_truth_about_it(page, visit, t5):
 
     stage = page.locator(".hs-stage")
     for name, truth in {
-        "Overview": "Source tokens",
+        "Overview": "Decoder × 6",
         "Positional encoding": "has no sinusoids",
         "Decoding": "Next token's probability",
         "Experiments": "Layer 6",

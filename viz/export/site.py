@@ -196,6 +196,7 @@ class Site:
             "config": asdict(loaded.model.config),
             "source_language": loaded.source_language,
             "longest_trained": loaded.longest_trained,
+            "size": asdict(loaded.size),
             "formulas": equations.for_the_browser(loaded.model.config),
             "best": usual | {"score": None},
         }

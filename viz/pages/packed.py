@@ -14,7 +14,7 @@ from headscope.model.analysis.unsure import unsure_words
 from headscope.model.analysis.words import word_spans
 from headscope.model.config import Kind
 from headscope.model.tokens.tokenizer import Token, Tokens, detokenize
-from headscope.model.trace import AttentionTrace, Floats, LayerTrace, Trace
+from headscope.model.trace import AttentionTrace, Floats, LayerTrace, StackTrace, Trace
 from headscope.viz.pages import equations
 from headscope.viz.pages.scene import Scene, head_name
 from headscope.viz.text import Strings
@@ -25,7 +25,8 @@ from headscope.viz.view import PARTS_OUT
 _VECTORS = ("weights", "queries", "keys", "values", "bias", "output")
 _ALL_LAYERS_UP_TO = 300_000  # bytes; beyond them, another layer is asked of the server
 _FEWEST_POSITIONS = 64
-_CORNER = np.s_[:12, :24]  # as in journey.js
+_CORNER_ROWS, _CORNER_COLUMNS = 12, 24  # as in journey.js
+_STRIP = 8  # the numbers of a vector that flow/run.js draws
 
 Packed = dict[str, Any]
 Arrays = Mapping[Kind, Collection[str]]  # names of an AttentionTrace's fields
@@ -89,7 +90,28 @@ def positions(scene: Scene) -> Packed:
 
 def blocks(scene: Scene) -> Packed:
     """A corner of what leaves each block of figure 1."""
-    return {"trace": predicting(scene, labelled(scene)) | _flow(scene.trace)}
+    return {"trace": predicting(scene, labelled(scene)) | _flow(scene.trace, _CORNER_ROWS)}
+
+
+def columns(scene: Scene) -> Packed:
+    """Every kind's weights, and the first numbers of each token's vector all the way up."""
+    trace = scene.trace
+    packed = predicting(scene, labelled(scene)) | _streams(trace)
+    has_every_layer = bytes_of(trace, dict.fromkeys(trace.kinds, ("weights",))) <= _ALL_LAYERS_UP_TO
+    for kind in trace.kinds:
+        records = trace.attention(kind)
+        # As `layerOf` in flow/run.js.
+        usual = len(records) if "cross" in trace.kinds else 1
+        shown = min(scene.view.layer or usual, len(records))
+        packed["attention"][kind] = [
+            packed_record(record, ["weights"]) if has_every_layer or number == shown else None
+            for number, record in enumerate(records, start=1)
+        ]
+    return {"trace": packed}
+
+
+def size(scene: Scene) -> Packed:
+    return {"trace": labelled(scene) | _size(scene)}
 
 
 def writing(scene: Scene) -> Packed:
@@ -106,7 +128,7 @@ def whole(scene: Scene, languages: Iterable[str]) -> Packed:
     """For an exported page, which draws any of the browser's pictures from it."""
     trace = scene.trace
     packed: Packed = predicting(scene, labelled(scene)) | _inputs(trace) | _flow(trace)
-    packed |= on_a_fixed_target(scene)
+    packed |= on_a_fixed_target(scene) | _size(scene)
     packed["best"] = scene.opening_heads(trace.kinds)
     for kind in trace.kinds:
         names = (*_VECTORS, "lengths")
@@ -166,7 +188,9 @@ def predicting(scene: Scene, packed: Packed) -> Packed:
         for each in scene.trace.predictions
     ]
     packed["wording"][scene.say.language]["candidates"] = _candidates(scene)
-    return packed | _formulas(scene.trace) | {"predictions": predictions}
+    return (
+        packed | _formulas(scene.trace) | {"predictions": predictions, "blanks": scene.trace.blanks}
+    )
 
 
 def _second_part(trace: Trace) -> int:
@@ -194,17 +218,31 @@ def _inputs(trace: Trace) -> Packed:
     return {"inputs": inputs, "table": _floats(trace.position_table[:rows] if is_learned else None)}
 
 
-def _flow(trace: Trace) -> Packed:
+def _size(scene: Scene) -> Packed:
+    return {"size": asdict(scene.runner.loaded(scene.request.model).size)}
+
+
+def _streams(trace: Trace) -> Packed:
+    def strips(stack: StackTrace) -> dict[str, object]:
+        layers = [{"stream": [_floats(x[:, :_STRIP]) for x in y.stream]} for y in stack.layers]
+        return {"layers": layers, "output": _floats(stack.output[:, :_STRIP])}
+
+    return {"flow": {kind: strips(trace.stack(kind)) for kind in trace.kinds if kind != "cross"}}
+
+
+def _flow(trace: Trace, rows: int | None = None) -> Packed:
+    corner = np.s_[:rows, :_CORNER_COLUMNS]
+
     def corners(record: object, *names: str) -> dict[str, object] | None:
         arrays = ((name, getattr(record, name)) for name in names if record)
-        return {name: None if x is None else _floats(x[_CORNER]) for name, x in arrays} or None
+        return {name: None if x is None else _floats(x[corner]) for name, x in arrays} or None
 
     def of_layer(layer: LayerTrace) -> dict[str, object]:
         return {
             "self_attention": corners(layer.self_attention, "query_input", "output"),
             "cross_attention": corners(layer.cross_attention, "query_input", "output"),
             "feed_forward": corners(layer.feed_forward, "input", "output"),
-            "stream": [_floats(x[_CORNER]) for x in layer.stream],
+            "stream": [_floats(x[corner]) for x in layer.stream],
         }
 
     stacks = {kind: trace.stack(kind) for kind in trace.kinds if kind != "cross"}

@@ -100,8 +100,10 @@ class Picture:
 
 
 PICTURES = [
+    Picture("overview", "flow", sends=packed.columns, numbers="map"),
     Picture("overview", "map", sends=packed.blocks),
     Picture("overview", "tokens", overview.tokens),
+    Picture("overview", "size", sends=packed.size),
     Picture("overview", "changes", overview.changes, _departs),
     Picture("overview", "gpt", partial(overview.one_stack, "decoder"), _translates),
     Picture("overview", "bert", partial(overview.one_stack, "encoder"), _translates),

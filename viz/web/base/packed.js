@@ -55,10 +55,12 @@ import { isolated } from "#web/base/dom.js";
  *   Each StackTrace, or at least the top left corner of its vectors.
  * @property {Floats | null} table The first rows, if positions are learned.
  * @property {Prediction[]} predictions
+ * @property {number[]} [blanks] The positions that they fill, in a model like BERT.
  * @property {Partial<Record<string, Best>>} best By kind. Alignment is only measured on request.
  * @property {Record<string, import("#web/explorer/grids.js").Large>} [large] By kind.
  * @property {Record<string, {role: string, here: number, usually: number}>} [roles] By kind.layer.head.
  * @property {number | null} [first_share] Of all weight, if so much of it rests on the first token.
+ * @property {import("#web/pictures/size.js").Size} size
  * @property {Record<string, any[]>} formulas
  * @property {Record<string, Wording>} wording By language.
  *

@@ -128,6 +128,7 @@ export function packedOf(trace, view, about, site) {
     wording: Object.fromEntries(wording),
     config: about.config,
     formulas: about.formulas,
+    size: about.size,
   };
 }
 

@@ -15,7 +15,7 @@ import { unpack } from "#web/packing.js";
  * @property {Record<string, Table>} reworded By language.
  *
  * @typedef {About & {block: string, view: View}} Fixed A sentence whose PackedTrace is stored.
- * @typedef {About & Pick<PackedTrace, "config" | "formulas"> & {source_language: string, longest_trained: number | null, best: Best}} Carried
+ * @typedef {About & Pick<PackedTrace, "config" | "formulas" | "size"> & {source_language: string, longest_trained: number | null, best: Best}} Carried
  *
  * @typedef {object} Recorded
  * @property {View} view

@@ -1,0 +1,184 @@
+/** "The whole model": a sentence's tokens travel through figure 1, stage by stage, until one more is written. */
+
+/** @import {Input} from "#web/base/packed.js" */
+/** @import {Mark} from "#web/drawing/marks.js" */
+/** @import {Room} from "#web/drawing/room.js" */
+/** @import {Drawing} from "#web/pictures/controls.js" */
+/** @import {Level, Run} from "./run.js" */
+/** @import {Scene} from "./tower.js" */
+import { shorten } from "#web/base/dom.js";
+import { box, illustration, label, paragraph } from "#web/drawing/marks.js";
+import { player, stageOf } from "#web/drawing/player.js";
+import { layerMenu } from "#web/pictures/controls.js";
+import { layOut } from "#web/pictures/flow/layout.js";
+import { layerOf, NUMBERS_DRAWN, runOf } from "#web/pictures/flow/run.js";
+import { bands, boxes, frame, rowNames, spines, vectors } from "#web/pictures/flow/tower.js";
+import { choosing, crossing, feedingBack } from "#web/pictures/flow/writing.js";
+
+/** @typedef {{name: string, reached: Scene["reached"]}} Stage */
+
+const PAUSE = 3200; // milliseconds: each stage has a sentence to read
+
+/** @param {Input} input @returns {Drawing | null} */
+export function flow(input) {
+  const { view, trace, say } = input;
+  const run = runOf(input);
+  if (!run) return null;
+  const stages = stagesOf(run);
+  const at = stageOf(input, stages.length);
+  const { side, layer } = run.writer;
+  const headline = headlineOf(input, run, stages[at].name);
+  const { heads } = trace.config[side];
+  const facts = { heads, shown: NUMBERS_DRAWN, d_model: trace.config.d_model };
+  const canPick = run.answer.length > 1 && !view.step;
+  return {
+    picture: illustration({
+      draw: (room) => marksOf(input, run, stages[at], headline, room),
+      description: `${say("flow.description")} ${headline}`,
+      source: `${trace.wording[say.language].model} · ${say("inside.layer", { layer })}`,
+      phoneHeight: 46,
+    }),
+    caption: say(trace.off.length ? "flow.caption_off" : "flow.caption", facts),
+    hint: canPick ? say("flow.hint") : "",
+    controls: [
+      ...player(input, at, stages.length, { pause: PAUSE }),
+      layerMenu(input, { kind: view.kind, layer: layerOf(input, view.kind) - 1 }),
+    ],
+  };
+}
+
+/** @param {Run} run @returns {Stage[]} */
+function stagesOf({ stacks, writer, cross, candidates, ending }) {
+  const [first, last] = [stacks[0].side, writer.side];
+  /** @param {string} name @param {Level} level @returns {Stage} */
+  const reading = (name, level) => ({ name, reached: { [first]: level } });
+  /** @param {string} name @param {Level} level @returns {Stage} */
+  const writing = (name, level) => ({ name, reached: { [first]: "output", [last]: level } });
+  const stages = [
+    { name: "tokens", reached: {} },
+    reading("vectors", "input"),
+    reading("attention", "attention"),
+    reading("feed_forward", "feed_forward"),
+    reading("repeat", "output"),
+  ];
+  if (cross) stages.push(writing("written", "attention"), writing("cross", "cross"));
+  if (candidates.length) stages.push(writing("candidates", "output"));
+  return [...stages, writing(ending, "output")];
+}
+
+/** What happens at this stage, in this run. @param {Input} input @param {Run} run @param {string} stage */
+function headlineOf({ view, trace, say }, run, stage) {
+  const [first, last] = [run.stacks[0], run.writer];
+  const isOff = (/** @type {number[]} */ weights) => !weights.some(Boolean);
+  const isMasked = first.side === "decoder" && !view.no_mask;
+  /** @type {Record<string, string | false | null>} What is said in its place. */
+  const otherwise = {
+    attention: isOff(first.weights[0]) ? "attention_off" : isMasked && "masked",
+    feed_forward: view.no_feed_forward && "feed_forward_off",
+    repeat: first.layers === 1 && "one_layer",
+    written: view.no_mask && "written_unmasked",
+    cross: run.cross && isOff(run.cross) && "cross_off",
+  };
+  const chosen = run.candidates.find(({ isChosen }) => isChosen);
+  return say(`flow.stage_${otherwise[stage] || stage}`, {
+    count: first.names.length,
+    d_model: trace.config.d_model,
+    layers: first.layers,
+    vocabulary: trace.config.target_vocabulary_size ?? trace.config.vocabulary_size,
+    source: shorten(first.names[first.focus].text, 14),
+    read: shorten(last.names[last.focus].text, 14),
+    token: shorten(chosen?.name.text ?? "", 14),
+  });
+}
+
+/** @param {Input} input @param {Run} run @param {Stage} stage @param {string} headline @param {Room} room */
+function marksOf(input, run, { name, reached }, headline, room) {
+  const layout = layOut(run, room);
+  const scene = { input, run, layout, room, reached };
+  /** @param {(scene: Scene, tower: typeof layout.towers[0]) => Mark[]} part */
+  const inEach = (part) => layout.towers.flatMap((tower) => part(scene, tower));
+  const [isChoosing, isLast] = [name === "candidates", name === run.ending];
+  return [
+    ...inEach(frame),
+    ...inEach(spines),
+    ...inEach(bands),
+    ...crossing(scene),
+    ...inEach(boxes),
+    ...inEach(vectors),
+    ...inEach(rowNames),
+    ...tokens(scene),
+    ...(isChoosing || isLast ? [...choosing(scene), ...feedingBack(scene, isLast)] : []),
+    ...heading(scene, headline),
+  ];
+}
+
+/** @param {Scene} scene */
+function tokens({ input, run, layout, room, reached }) {
+  return layout.towers.flatMap(({ stack, columns }, at) => {
+    const isLast = stack === run.writer;
+    const hasBegun = !at || reached[stack.side];
+    return layout.rows[at].marks(`token ${stack.side}`, layout.floor, "below", (place) => {
+      const { tokens: own } = columns[place];
+      const isFocus = own.includes(stack.focus) && Boolean(reached[stack.side]);
+      const many = own.length > 1 ? { title: input.say("flow.more", { count: own.length }) } : {};
+      const colour = isFocus ? room.colours[isLast ? "query" : stack.side] : room.colours.ink;
+      return { ...many, isBold: isFocus, colour, opacity: hasBegun ? 1 : 0.35 };
+    });
+  });
+}
+
+/** The stage's sentence, and beneath it the answer, in which a click picks the token to follow.
+ * @param {Scene} scene @param {string} headline */
+function heading({ input, run, layout, room }, headline) {
+  const { unit, type, left, isNarrow } = layout;
+  const width = isNarrow ? room.width - 2 * left : layout.candidates.x - left - 10.5 * unit;
+  const isRoomy = run.cross && !isNarrow; // above an encoder, which is the lower tower
+  const size = type(isRoomy ? 1.45 : isNarrow ? 1.05 : 1.2);
+  const look = { size, isBold: true, anchor: /** @type {const} */ ("start") };
+  const lines = paragraph(
+    "headline",
+    [left, (isRoomy ? 4.8 : 3) * unit],
+    headline,
+    width,
+    room,
+    look,
+  );
+  if (!run.answer.length) return lines;
+
+  const y = (isRoomy ? 1.9 : 1.1) * unit;
+  const [title, font] = [input.say("flow.answer"), type(isNarrow ? 0.95 : 1.1)];
+  const texts = run.answer.map(({ name }) => shorten(name.text, 14));
+  const widths = texts.map((text) => room.widthOf(text, font) + 0.8 * unit);
+  const followed = run.answer.findIndex(({ isFollowed }) => isFollowed);
+  let x = left + room.widthOf(title, type(0.85)) + 0.6 * unit;
+  const [from, to] = stretchAround(followed, widths, left + width - x);
+  const words = run.answer.slice(from, to).flatMap(({ isFollowed, changes }, place) => {
+    const at = from + place;
+    const chip = { x, y: y - 0.8 * font, width: widths[at] - 3, height: 1.6 * font };
+    x += widths[at];
+    const { query, wash, paper, ink, faint } = room.colours;
+    const colour = isFollowed ? paper : at < followed ? ink : faint;
+    const fill = isFollowed ? query : wash;
+    return [
+      box(`answer ${at}`, chip, { fill, rounding: 0.35 * unit, changes }),
+      label(`answer ${at}`, [chip.x + chip.width / 2, y], texts[at], {
+        size: font,
+        isBold: isFollowed,
+        colour,
+        changes,
+      }),
+    ];
+  });
+  const lesser = { ...look, size: type(0.85), isBold: false, colour: room.colours.faint };
+  return [...lines, label("title", [left, y], title, lesser), ...words];
+}
+
+/** As many neighbours on both sides as fit. @param {number} middle @param {number[]} widths @param {number} room */
+function stretchAround(middle, widths, room) {
+  let [from, to, left] = [middle, middle + 1, room - widths[middle]];
+  for (let round = 0; round < widths.length; round++) {
+    if (widths[to] <= left) left -= widths[to++];
+    if (widths[from - 1] <= left) left -= widths[--from];
+  }
+  return [from, to];
+}
