@@ -13,6 +13,9 @@ LINKS = {
     "Size and cost": "page=overview&overview=size",
     "Feed-forward units": "page=inside&part=units",
     "Feed-forward units in the decoder": "page=inside&part=units&kind=decoder",
+    "Without residual sums": "page=experiments&experiment=parts&no_residual=1",
+    "Without normalisation": "page=experiments&experiment=parts&no_norm=1",
+    "Without feed-forward": "page=experiments&experiment=parts&no_feed_forward=1",
     "Which word mattered": "page=decoding&decoding=cause",
 }
 _MODELS = {"en-de": "en-de", GPT: "GPT-2"}

@@ -10,11 +10,15 @@ import pytest
 import torch
 
 from headscope.model.analysis.flow import rollout
+from headscope.model.errors import InputError
 from headscope.model.interventions import Interventions
+from headscope.viz.export.site import Site
+from headscope.viz.lecture import Lecture, Step
 from headscope.viz.pages.local_runner import LocalRunner
 from headscope.viz.panels import Button, Formula
-from headscope.viz.shell import screen
+from headscope.viz.shell import files, screen
 from headscope.viz.shell.messages import Message
+from headscope.viz.text import strings
 from headscope.viz.view import PARTS_OUT, View
 from headscope.viz.web.packing import pack
 from tests.tiny import TEXT
@@ -155,6 +159,18 @@ def test_elsewhere_an_overflow_is_a_message_with_a_way_back(monkeypatch, tiny_gp
     message, controls = screen._screen(reply, "")["body"]["panels"]
     assert message.text == reply.say("note.overflow", layer=2)
     assert controls.children[0].changes == {"no_norm": False}
+
+
+def test_an_overflow_is_exported_as_a_recording_and_never_as_a_run(monkeypatch, tiny_gpt):
+    runner, view = Loud(tiny_gpt, 1e17), View(model=tiny_gpt.name, no_norm=True, **PARTS)
+    runner.offer(tiny_gpt.name)
+    lecture = Lecture(step=(Step(title="No norm", view=view),))
+    assert Site(runner, strings("en"), {"en": lecture}).blocks().keys() == {"site", "step1en"}
+
+    monkeypatch.setattr(files, "RUNNER", runner)
+    reply = screen.Reply(Message(asks=[(0, {})], view=view), "en", lambda *_: None)
+    with pytest.raises(InputError, match="too large to compute with"):
+        files.download(reply, {"kind": "csv"})
 
 
 def test_a_tiny_probability_without_the_norm_is_not_called_ruled_out(show, tiny):

@@ -21,6 +21,7 @@ from headscope.viz.pages.content import content_of, described, scene_for
 from headscope.viz.pages.experiments import EXPERIMENTS
 from headscope.viz.pages.lecture import in_place_of_a_picture, presented
 from headscope.viz.pages.packed import bytes_of, whole
+from headscope.viz.pages.parts import Overflowed
 from headscope.viz.pages.pictures import PICTURES, picture_for
 from headscope.viz.pages.runner import Request, Runner
 from headscope.viz.pages.scene import Scene, opening_head, scene_of
@@ -156,6 +157,8 @@ class Site:
             steps = [*lecture.steps]
             steps[number - 1] = step.model_copy(update={"to_try": instead})
             lecture = lecture.model_copy(update={"steps": tuple(steps)})
+        if isinstance(scene, Overflowed):
+            trace = scene.with_norm.trace  # which has the same pictures
         picture, shown = picture_for(scene.view, trace), scene.view
         if picture.starts is None and not picture.other_names:
             shown = shown.changed(picture.opens)[0]  # this model may lack the one that was named

@@ -17,6 +17,7 @@ from headscope.viz.lecture import Lecture
 from headscope.viz.lessons import NAMES
 from headscope.viz.pages.content import needs_model, scene_for
 from headscope.viz.pages.offers import images_wanted
+from headscope.viz.pages.parts import Overflowed
 from headscope.viz.pages.pictures import picture_for
 from headscope.viz.pages.scene import Scene, scene_of
 from headscope.viz.panels import Button, Panel, Text
@@ -90,6 +91,8 @@ def download(reply: Reply, ask: Ask) -> None:
         text = lecture.without_paths(RUNNER.offered).to_toml()
         return reply.emit(name=f"{name}.toml", file=text.encode(), saved=is_own)
     scene = scene_for(state.view, RUNNER, say)
+    if isinstance(scene, Overflowed):
+        raise scene.overflow  # there is no run to export
     if not isinstance(scene, Scene):
         title = picture_for(scene.view, None).title(say)
         lecture = one_picture_lecture(scene.view, say)
