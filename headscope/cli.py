@@ -110,6 +110,10 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("--language", choices=["en", "ko"], default="en", help="default: en")
     export.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.html")
 
+    homework = command("homework", "write the homework's notebook, and a wheel that it installs")
+    homework.add_argument("folder", type=Path)
+    homework.add_argument("--language", choices=["en", "ko"], default="en", help="default: en")
+
     train = command("train", "train a checkpoint, or resume its training")
     train.add_argument("recipe", type=Path, help="a TOML file")
     train.add_argument("--data", type=Path, required=True, help="a folder of sentence pairs")

@@ -149,6 +149,13 @@ def export(options: argparse.Namespace) -> None:
         print(f"note: {strings('en').refusal(error)} Its steps stay recordings.", file=sys.stderr)
 
 
+def homework(options: argparse.Namespace) -> None:
+    from headscope.assignment import write_assignment
+
+    for file in write_assignment(options.folder, options.language):
+        print(file)
+
+
 def train(options: argparse.Namespace) -> None:
     from headscope.model.training.recipe import read_recipe
 

@@ -1,6 +1,4 @@
-import csv
 import json
-import os
 import re
 from pathlib import Path
 
@@ -8,7 +6,7 @@ import numpy as np
 import pytest
 
 import headscope
-from headscope import homework, marking
+from headscope import homework
 from headscope.viz.text import read_table
 
 ROOT = Path(__file__).parents[2]
@@ -24,7 +22,7 @@ def cells(file, kind):
 def test_the_three_notebooks_have_the_same_code():
     english, korean, solved = (cells(each, "code") for each in (ENGLISH, KOREAN, SOLVED))
     assert [*english] == [*korean] == [*solved]
-    assert [name for name in english if english[name] != korean[name]] == ["language"]
+    assert [name for name in english if english[name] != korean[name]] == ["install", "language"]
     answers = [name for name in english if english[name] != solved[name]]
     assert answers == [f"answer-{number}" for number in homework.EXERCISES]
 
@@ -60,6 +58,7 @@ MISTAKES = [
     (3, "sum(axis=-1, keepdims=True)", "sum(axis=-1)", "row_sums"),
     (3, "mask is not None", "False", "unmasked"),
     (3, "-np.inf", "0", "masked_with_zero"),
+    (3, "np.where(mask, -np.inf, scores)", "scores + mask * -np.inf", "zero_times_infinity"),
     (3, "where(mask", "where(~mask", "mask_inverted"),
     (3, "weights @ v, weights", "weights, weights @ v", "pair"),
     (3, "weights @ v", "weights @ k", "output"),
@@ -73,6 +72,9 @@ MISTAKES = [
     (5, "(text, target", "(text, None", "no_target"),
     (5, "in heads}", "in heads[:1]}", "one_head_only"),
     (5, "heads_off=off", "", "nothing_off"),
+    (5, "{(kind, ", "{(", "no_kind"),
+    (5, "{(kind, ", "{('cross', ", "kind_ignored"),
+    (5, "    off =", "    model = headscope.load('ko-en')\n    off =", "other_model"),
 ]
 
 
@@ -133,30 +135,39 @@ def test_mistakes_about_induction_are_named(published, solved):
         (heads - 1, "count_from_one"),
         (heads + 1, "not_the_highest"),
         (heads, "other_fall"),
+        ([("decoder", *head) for head in heads], "with_kind"),
     ]:
         assert_says(key, 8, {"induction_heads": given, "induction_fall": 1.0})
 
 
-def test_a_folder_is_marked_by_running_it(published, tmp_path, monkeypatch):
-    published(homework.GPT)
-    for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR"):
-        monkeypatch.setenv(name, str(tmp_path / "home"))
-    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
-    (tmp_path / "solved.ipynb").write_bytes(SOLVED.read_bytes())
-    (tmp_path / "=broken.ipynb").write_text("<html>")
-    # One answer is right and one is wrong, a cell fails, and its own checks are made to pass.
-    partly, answers = json.loads(KOREAN.read_bytes()), cells(SOLVED, "code")
-    changes = {"answer-2": f"!exit 1\n{answers['answer-2']}", "check-2": "check = print; 1 / 0"}
-    changes["answer-1"] = answers["answer-1"].replace("10000", "1000")
-    for cell in partly["cells"]:
-        cell["source"] = changes.get(cell["id"], cell["source"])
-    (tmp_path / "김철수.ipynb").write_text(json.dumps(partly))
+def test_a_head_with_its_kind_is_told_to_leave_that_out():
+    assert_says("with_kind", 6, {"key_head": ("cross", 4, 5)})
 
-    marking.main([str(tmp_path), str(tmp_path / "marks.csv"), "--seconds", "300"])
-    _, *rows = csv.reader((tmp_path / "marks.csv").read_text(encoding="utf-8-sig").splitlines())
-    assert [[name, total, "".join(points)] for name, total, *points, _ in rows] == [
-        ["./=broken.ipynb", "0", "00000000"],
-        ["./solved.ipynb", "8", "11111111"],
-        ["./김철수.ipynb", "1", "01000000"],
-    ]
-    assert rows[2][-1].startswith("Exercise 1: columns 0 and 1 are right")
+
+@pytest.mark.parametrize(
+    ("number", "right", "wrong"),
+    [
+        (2, "return ", "return ~"),
+        (3, " / np.sqrt(k.shape[-1])", ""),
+        (3, "def attention", "def atention"),
+        (5, "layer - 1, head - 1", "layer, head"),
+    ],
+)
+def test_one_slip_costs_one_exercise(ko_en, opening, number, right, wrong, capsys):
+    names = {"np": np, "headscope": headscope, "trace": opening, "model": ko_en}
+    names["SENTENCE"] = homework.real.SENTENCE
+    check = names["check"] = homework.checker(names)
+    code = cells(SOLVED, "code")
+    code[f"answer-{number}"] = code[f"answer-{number}"].replace(right, wrong)
+    last = 6 if number == 5 else 4
+    for name in code:
+        if re.fullmatch(f"(answer|stand-in|check)-[2-{last}]", name):
+            exec(code[name], names)
+    assert [n for n in range(2, last + 1) if not check(n).passed] == [number]
+    assert capsys.readouterr().out.count("a correct one stands in") == 1
+
+
+def test_a_stand_in_gives_the_solutions_numbers(solved):
+    weights = np.random.default_rng(0).random((2, 3, 9, 9))
+    ours, theirs = (x["induction_scores"](weights, 5, 3) for x in (homework.STAND_INS, solved))
+    np.testing.assert_allclose(ours, theirs)

@@ -21,7 +21,8 @@ export function chipsOf(tokens, foldedName) {
     const chip = { key: `${at}`, part, startsWord, endsLine: adds.endsWith("\n") };
     if (!foldedName || part !== "template") return { ...chip, text: shorten(text, LONGEST) };
     if (tokens[at + 1]?.part === "template") return [];
-    const count = at - tokens.slice(0, at).findLastIndex((token) => token.part !== "template");
+    let count = 1;
+    while (tokens[at - count]?.part === "template") count++;
     return { ...chip, key: `${at} folded`, text: foldedName(count), startsWord: true };
   });
 }

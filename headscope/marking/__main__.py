@@ -1,0 +1,3 @@
+from headscope.marking import main
+
+main()
