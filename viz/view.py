@@ -41,6 +41,7 @@ PICTURE_FIELDS = {
 FIRST_PICTURES = {
     "overview": "flow",
     "inside": "arrows",
+    "learning": "bands",
 }
 
 FromOne = Annotated[int, Field(ge=1, le=_LARGEST)]

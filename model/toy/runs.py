@@ -1,4 +1,4 @@
-"""The four training runs, and what is recorded of each on its way."""
+"""The training runs, and what is recorded of each on its way."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -29,6 +29,7 @@ MODELS: dict[str, Callable[[int], Model]] = {
     "plain": ToyTransformer,
     "mask": partial(ToyTransformer, changes=Interventions(no_mask=True)),
     "positions": partial(ToyTransformer, changes=Interventions(no_encoder_positions=True)),
+    "residual": partial(ToyTransformer, changes=Interventions(no_residual=True)),
     "recurrent": Recurrent,
 }
 _SEED = 1
@@ -72,6 +73,11 @@ class ToyTraining:
     @property
     def share_done(self) -> float:
         return self.frames[-1].step / training.STEPS if self.frames else 0
+
+    @torch.no_grad()
+    def memory(self, pair: Pair) -> Floats:
+        """All that the decoder is told of that source."""
+        return read_only(self.model.encode(padded([pair.source])).memory[0])
 
     def advance(self) -> None:
         if self.share_done == 1:

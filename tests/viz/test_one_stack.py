@@ -24,7 +24,7 @@ LACKS = {
     "tiny_bert": ONLY_A_DECODER,
     "tiny_headless": {*ONLY_A_DECODER, "blanks", "lens"},
 }
-FOREIGN = re.compile(r"""translat(?!ion")|번역|원문|source(?!(_alone)?")|Ġ|<0x|\ufffd""", re.I)
+FOREIGN = re.compile(r"""translat(?!ion"|e\()|번역|원문|source(?!(_alone)?")|Ġ|<0x|\ufffd""", re.I)
 
 
 def words_of(panels):
@@ -54,7 +54,7 @@ def test_every_picture_is_drawn_or_else_is_not_offered(
     first = show(**fields)
     offered = [each for each in PICTURES if each.applies(first.trace)]
     lacked = {each.name for each in PICTURES} - {x.name for x in offered if x.page != "learning"}
-    lacked -= {"alone", "recurrent", "padding"}
+    lacked -= {"bands", "alone", "chain", "recurrent", "residual", "padding"}
     assert lacked == {"gpt", "bert", "chat", *LACKS[fixture]}
     view, say = first.scene.view, first.scene.say
     screen = {"view": view.model_dump(), "body": {"reworded": say.reworded}, "models": []}

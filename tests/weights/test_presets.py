@@ -29,8 +29,8 @@ def test_a_word_in_context_offers_the_lessons_word(show, language):
     shown = show(language, page="inside", part="context")
     [button] = (x for x in shown.find(Button) if x.label == shown.scene.say("experiments.preset"))
     offered = show(language, page="inside", part="context", **button.changes)
-    same, other = (line.y[-1] for line in offered.traces())
-    assert other < 0.8 < 0.97 < same
+    same, *others = (line.y[-1] for line in offered.traces())
+    assert max(others) < 0.8 < 0.97 < same
 
 
 def test_without_encoder_decoder_attention_the_translation_is_lost(preset):

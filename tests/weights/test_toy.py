@@ -1,4 +1,4 @@
-"""What the Learning page claims of its four runs. The margins allow for another processor."""
+"""What the Learning page claims of its runs. The margins allow for another processor."""
 
 import re
 import threading
@@ -101,6 +101,73 @@ def test_without_positions_it_cannot_tell_who_chased_whom():
     assert len({*translate(trained("plain").model, [SHORT, swapped])}) == 2
 
 
+def test_without_residual_sums_it_learns_far_less_and_the_picture_says_so(show):
+    runs = [trained(name).frames for name in ("plain", "residual")]
+    assert runs[1][-1].share_right() < 0.7
+    for at in (0, 10, 20):
+        shown = show(page="learning", learning="residual", frame=runs[0][at].step)
+        usual, changed = (frames[at].share_right() for frames in runs)
+        [caption] = shown.texts("caption")
+        assert re.findall(r"\d+%", caption) == [f"{usual:.0%}", f"{changed:.0%}"]
+        assert ("help it to learn" in caption) == (at > 0)
+        for run, frames in enumerate(runs):
+            expected = [frame.share_right() for frame in frames[: at + 1]]
+            assert plotted(shown, "race", run)[: at + 1] == pytest.approx(expected, abs=0.002)
+    assert len(shown.marks("with_sums fork")) == 2
+    assert shown.marks("without_sums fork") == []
+
+
+def plotted(shown, name, run):
+    """A curve's values, as shares of the way from the lowest rule to the highest."""
+    bottom, *_, top = (rule.points[0, 1] for rule in shown.marks(f"{name} rule"))
+    [curve] = shown.marks(f"{name} curve {run}")
+    return (bottom - curve.points[:, 1]) / (bottom - top)
+
+
+def assert_bands_are(weights, shown, name):
+    bands = shown.marks(f"{name} band")
+    widths = np.reshape([band.attributes["stroke-width"] for band in bands], (5, -1))
+    np.testing.assert_allclose(widths / widths.sum(1, keepdims=True), weights[:5], atol=1e-3)
+    np.testing.assert_allclose(widths.sum(1), widths[0].sum(), rtol=1e-2)
+    xs = {mark.text: mark.points[0, 0] for mark in shown.marks(f"{name} source")}
+    xs |= {mark.text: mark.points[0, 0] for mark in shown.marks(f"{name} target")}
+    verb = bands[2 * widths.shape[1] + ALIGNED[2]]
+    assert verb.points[[0, -1], 0].tolist() == [xs["쫓았다"], xs["chased"]]
+
+
+@pytest.mark.parametrize("at", [0, 8, 20])
+def test_the_bands_are_that_steps_weights_beside_the_first_steps(show, at):
+    run = trained("plain")
+    frame = run.frames[at]
+    shown = show(page="learning", learning="bands", frame=frame.step)
+    assert_bands_are(run.frames[0].attention["cross"], shown, "before")
+    assert_bands_are(frame.attention["cross"], shown, "now")
+    losses = plotted(shown, "loss", 0) * np.ceil(max(run.losses))
+    assert losses[: frame.step + 1] == pytest.approx(run.losses[: frame.step + 1], abs=0.01)
+    [writes] = shown.marks("now writes")
+    assert writes.text.endswith("✓") == (frame.written[SHORT] == SHORT.target)
+    share = frame.attention["cross"][range(5), ALIGNED].mean()
+    said = [int(each) / 100 for each in re.findall(r"(\d+)%", shown.texts("caption")[0])]
+    assert said == pytest.approx([share, frame.share_right()], abs=0.0052)
+
+
+def test_the_chain_comes_first_then_the_links_and_then_what_was_measured(show):
+    stages = [show(page="learning", learning="chain", stage=stage) for stage in (0, 1, None)]
+    parts = [[bool(x.marks(name)) for name in ("vector", "links", "lengths")] for x in stages]
+    assert parts == np.tri(3, dtype=bool).tolist()
+    shown, recurrent = stages[-1], trained("recurrent")
+    assert_bands_are(trained("plain").frames[-1].attention["cross"], shown, "links")
+    for run, name in enumerate(["plain", "recurrent"]):
+        expected = [trained(name).frames[-1].share_right([length]) for length in LENGTHS]
+        assert plotted(shown, "lengths", run) == pytest.approx(expected, abs=0.002)
+    with torch.no_grad():
+        model = recurrent.model
+        _, last = model.encoder(model.embedding(padded([SHORT.source])))
+    np.testing.assert_allclose(shown.sent["content"]["toy"]["vector"], last[0, 0], atol=1e-4)
+    assert len(shown.marks("vector")) == 60
+    assert "the same short training" in shown.texts("caption")[0]
+
+
 def test_one_vector_serves_short_sentences_and_fails_long_ones():
     frames = trained("recurrent").frames
     assert frames[-1].share_right(LENGTHS[:2]) > 0.85
@@ -118,7 +185,8 @@ def test_the_page_says_what_the_runs_measured_whatever_the_sentence(show, langua
         return [int(each) / 100 for each in re.findall(r"(\d+)%", words)]
 
     for frame, at in ((None, -1), (179, 8), (1000, -1)):
-        plain, mask, positions, recurrent = (trained(name).frames[at] for name in MODELS)
+        names = ("plain", "mask", "positions", "recurrent")
+        plain, mask, positions, recurrent = (trained(name).frames[at] for name in names)
         usual, copied = plain.share_right(), mask.attention["decoder"].diagonal(1).mean()
         expected = {
             "alone": [usual, plain.attention["cross"][range(5), ALIGNED].mean()],

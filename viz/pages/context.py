@@ -2,6 +2,8 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
 
 from headscope.model.analysis.flow import cosines, stages
 from headscope.model.analysis.words import word_spans
@@ -13,6 +15,7 @@ from headscope.viz.figures.writing import with_bold
 from headscope.viz.pages.controls import Drawing
 from headscope.viz.pages.scene import Scene
 from headscope.viz.panels import Button, Chart, Entry, Menu, Panel, Text
+from headscope.viz.text import read_table
 from headscope.viz.text.direction import isolated
 from headscope.viz.text.examples import presets
 from headscope.viz.text.glosses import find_words, without_particles
@@ -24,9 +27,17 @@ MOST_OTHERS = 4
 _AROUND = 45  # characters on either side of the word
 
 
-def same_word(scene: Scene) -> Drawing:
-    view, say, side = scene.view, scene.say, scene.trace.kinds[0]
-    own = scene.trace.typed
+@dataclass(frozen=True)
+class Occurrences:
+    """A token of the sentence, and where the other sentences have it."""
+
+    at: int
+    found: list[tuple[Trace, int]]
+    notes: list[str]  # on the sentences that cannot be used
+
+
+def occurrences(scene: Scene) -> Occurrences:
+    view, say, own = scene.view, scene.say, scene.trace.typed
     typed = sentences(view.others)
     notes = [say("context.too_many", most=MOST_OTHERS)] if len(typed) > MOST_OTHERS else []
     runs: list[Trace] = []
@@ -36,20 +47,31 @@ def same_word(scene: Scene) -> Drawing:
         except InputError as error:
             notes.append(f"“{isolated(shorten(text, 30))}”: {say.refusal(error)}")
 
-    at = _chosen(own, runs, view.query if view.kind == side else None)
+    at = _chosen(own, runs, view.query if view.kind == scene.trace.kinds[0] else None)
     word = labels(own, say)[at].text
     places = [(run, _place(own[at], run.typed)) for run in runs]
     lacking = (shorten(_marked(run.typed), 60) for run, place in places if place is None)
     notes += [say("context.lacks", sentence=sentence, word=word) for sentence in lacking]
-    found = [(run, place) for run, place in places if place is not None]
-    caption = "caption"
+    return Occurrences(at, [(run, place) for run, place in places if place is not None], notes)
+
+
+def by_itself(scene: Scene, at: int) -> list[tuple[Trace, int]]:
+    """The token in a run of its word alone, if that has it."""
+    own = scene.trace.typed
+    with suppress(InputError):
+        alone = _read(scene, _word_around(own, at))
+        return [(alone, n) for n, x in enumerate(alone.typed) if x.id == own[at].id][:1]
+    return []
+
+
+def same_word(scene: Scene) -> Drawing:
+    say, side, own = scene.say, scene.trace.kinds[0], scene.trace.typed
+    compared = occurrences(scene)
+    at, found, caption = compared.at, compared.found, "caption"
     if not found:  # so that the page never opens empty
-        with suppress(InputError):
-            alone = _read(scene, _word_around(own, at))
-            found = [(alone, n) for n, x in enumerate(alone.typed) if x.id == own[at].id][:1]
-        found, caption = (
-            (found, "caption_alone") if found else ([(scene.trace, at)], "caption_none")
-        )
+        found, caption = by_itself(scene, at), "caption_alone"
+    if not found:
+        found, caption = [(scene.trace, at)], "caption_none"
 
     spellings = [run.typed[place] for run, place in found if run.typed[place].id != own[at].id]
     word, *others = (name.text for name in rival_labels((), [own[at], *spellings], say))
@@ -65,31 +87,61 @@ def same_word(scene: Scene) -> Drawing:
         for run, place in found
     ]
     ends = ", ".join(f"{line[-1]:.2f}" for _, line in lines)
-    options = [
-        Button(
-            f"{say('inside.token')} {n}: {shorten(name.text, 24)}",
-            {"kind": side, "query": n},
-            n == at,
-        )
-        for n, name in enumerate(labels(own, say))
-    ]
-    box = Entry(say("context.others"), "others", view.others, hint=say("context.hint"), most=1000)
-    controls: list[Panel] = [Menu(say("inside.token"), options), box]
-    if not view.step:
-        preset = presets(say.language)["context"]
-        if scene.trace.config.purpose != "translate":  # it stays, and may not read Korean
-            preset = presets("en")["context"] | {"model": view.model}
-        controls.append(Button(say("experiments.preset"), defaults(*INTERVENTIONS) | preset))
     facts = {"word": word, "others": ", ".join(dict.fromkeys(others)), "ends": ends}
     return Drawing(
         Chart(
             context_figure(_marked(own, at), lines, bool(stack.positions.any()), say), scene.model
         ),
         say(f"context.{caption}", layers=len(vectors) - 2, **facts),
-        controls,
-        above=[Text("note", " ".join(notes))] if notes else [],
+        [token_choice(scene, at), others_box(scene), *example_button(scene)],
+        above=[Text("note", " ".join(compared.notes))] if compared.notes else [],
         hint=say("context.hint_alone") if caption == "caption_alone" else "",
     )
+
+
+def token_choice(scene: Scene, chosen: int) -> Menu:
+    say, side = scene.say, scene.trace.kinds[0]
+    options = [
+        Button(
+            f"{say('inside.token')} {at}: {shorten(name.text, 24)}",
+            {"kind": side, "query": at},
+            at == chosen,
+        )
+        for at, name in enumerate(labels(scene.trace.typed, say))
+    ]
+    return Menu(say("inside.token"), options)
+
+
+def others_box(scene: Scene) -> Entry:
+    say = scene.say
+    return Entry(
+        say("context.others"), "others", scene.view.others, hint=say("context.hint"), most=1000
+    )
+
+
+def example_button(scene: Scene) -> list[Panel]:
+    """A lecture's step has none."""
+    if scene.view.step:
+        return []
+    return [Button(scene.say("experiments.preset"), defaults(*INTERVENTIONS) | example(scene))]
+
+
+def example(scene: Scene) -> dict[str, Any]:
+    """The changes to the View that show a word with two meanings."""
+    purpose = scene.trace.config.purpose
+    if purpose == "translate":
+        return presets(scene.say.language)["context"]
+    changes = presets("en")["context"]  # the model stays, and may not read Korean
+    if purpose == "continue":
+        changes = changes | read_table("presets.toml")["context"]["as_prompts"]
+    return changes | {"model": scene.view.model, "chat": False}
+
+
+def around(tokens: Tokens, at: int) -> tuple[str, str, str]:
+    """The text before that token, its own, and the text after it."""
+    pieces = [visible(_spelling(token)) for token in tokens]
+    before, after = "".join(pieces[:at]), "".join(pieces[at + 1 :])
+    return shorten(before[::-1], _AROUND)[::-1], pieces[at], shorten(after, _AROUND)
 
 
 def _read(scene: Scene, text: str) -> Trace:
@@ -127,7 +179,8 @@ def _chosen(own: Tokens, runs: list[Trace], query: int | None) -> int:
 
     def merit(at: int) -> tuple[bool, int, int]:
         shared = sum(_place(own[at], run.typed) is not None for run in runs)
-        return own[at].is_word, shared, 0 if own[at].part else len(own[at].text)
+        is_typed_word = own[at].is_word and not own[at].in_template
+        return is_typed_word, shared, 0 if own[at].part else len(own[at].text)
 
     return max(reversed(range(len(own))), key=merit)
 
@@ -139,9 +192,6 @@ def _word_around(tokens: Tokens, at: int) -> str:
 
 def _marked(tokens: Tokens, at: int | None = None) -> str:
     """In Plotly's markup, with that token in bold; or else as plain text."""
-    pieces = [visible(_spelling(token)) for token in tokens]
     if at is None:
-        return "".join(pieces).strip()
-    before, after = "".join(pieces[:at]), "".join(pieces[at + 1 :])
-    before = shorten(before[::-1], _AROUND)[::-1]
-    return with_bold(before, pieces[at], shorten(after, _AROUND))
+        return "".join(visible(_spelling(token)) for token in tokens).strip()
+    return with_bold(*around(tokens, at))

@@ -13,7 +13,19 @@ from headscope.viz.view import View
 if TYPE_CHECKING:
     from headscope.model.toy.runs import ToyTraining
 
-SECOND_RUNS = ("mask", "positions", "recurrent")
+# For each picture, the runs that it shows.
+_RUNS = {
+    "bands": ["plain"],
+    "alone": ["plain"],
+    "chain": ["plain", "recurrent"],
+    "recurrent": ["plain", "recurrent"],
+    "mask": ["plain", "mask"],
+    "positions": ["plain", "positions"],
+    "residual": ["plain", "residual"],
+    "padding": [],
+}
+PICTURES = (*_RUNS,)
+NUMBERS = {"bands": "alone", "chain": "recurrent"}
 
 
 def toy(scene: BareScene) -> dict[str, object]:
@@ -21,9 +33,7 @@ def toy(scene: BareScene) -> dict[str, object]:
 
 
 def runs_shown(view: View) -> list[str]:
-    if view.page != "learning" or view.learning == "padding":
-        return []
-    return ["plain", view.learning] if view.learning in SECOND_RUNS else ["plain"]
+    return _RUNS[view.learning] if view.page == "learning" else []
 
 
 def _training(scene: BareScene) -> dict[str, object]:
@@ -37,6 +47,7 @@ def _training(scene: BareScene) -> dict[str, object]:
         "aligned": [[*map(ENGLISH.get, pair.source)].index(word) for word in pair.target],
         "unseen": len(unseen()),
         "lengths": LENGTHS,
+        "vector": _short(runs[1].memory(pair)) if name == "chain" else None,
         "runs": [_run(run, pair, "decoder" if name == "mask" else "cross") for run in runs],
     }
 
@@ -54,7 +65,7 @@ def _run(run: "ToyTraining", pair: Pair, kind: str) -> dict[str, object]:
             "written": frame.written[pair],
             "right": frame.share_right(),
             "by_length": [frame.share_right([length]) for length in LENGTHS],
-            "weights": _short(frame.attention[kind]) if pair == SHORT else None,
+            "weights": _short(frame.attention[kind]) if pair == SHORT and frame.attention else None,
         }
         for frame in run.frames
     ]

@@ -15,6 +15,7 @@ from headscope.model.ablation.repetition import repeated_words
 from headscope.model.ablation.rescoring import rescore
 from headscope.model.ablation.unit_examples import UnitExamples, batches_of_sentences, with_batch
 from headscope.model.ablation.unit_outputs import Unit, Writers, promoted, writers
+from headscope.model.ablation.word_map import WordMap, word_map
 from headscope.model.analysis.roles import FIXED_SENTENCES, role_shares
 from headscope.model.config import Side
 from headscope.model.interventions import Head, heads_of
@@ -92,6 +93,11 @@ class LocalRunner(ModelAccess):
     ) -> dict[Unit, list[Token]]:
         loaded = self.loaded(request.model, request.untrained)
         return self._batch(request, partial(promoted, loaded, units, count))
+
+    def word_map(
+        self, request: Request, side: Side, words: Tokens, spare: Tokens, among: list[int] | None
+    ) -> WordMap:
+        return self._work(request, lambda loaded: word_map(loaded, side, words, spare, among))
 
     def usual_alignment(self, model: str, task: str, texts: tuple[str, ...]) -> Floats:
         def measure(loaded: TextModel) -> Floats:

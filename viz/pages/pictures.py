@@ -15,9 +15,11 @@ from headscope.viz.pages import (
     heads,
     inside,
     learning,
+    meaning,
     overview,
     packed,
     positions,
+    senses,
     two_models,
     units,
 )
@@ -102,6 +104,7 @@ class Picture:
 PICTURES = [
     Picture("overview", "flow", sends=packed.columns, numbers="map"),
     Picture("overview", "map", sends=packed.blocks),
+    Picture("overview", "meaning", sends=meaning.meanings, numbers="tokens", needs_python=True),
     Picture("overview", "tokens", overview.tokens),
     Picture("overview", "size", sends=packed.size),
     Picture("overview", "changes", overview.changes, _departs),
@@ -123,6 +126,7 @@ PICTURES = [
     Picture("inside", "rest", inside.rest),
     Picture("inside", "units", sends=units.strongest, numbers="feed_forward", needs_python=True),
     Picture("inside", "feed_forward", inside.feed_forward),
+    Picture("inside", "senses", sends=senses.senses, numbers="context", needs_python=True),
     Picture("inside", "context", inside.through_the_layers, other_names=("drift",)),
     Picture("inside", "whiteboard", has_sentence=False, sends=packed.no_vectors),
     Picture("decoding", "chat", applies=_can_chat, sends=chat.conversation, needs_python=True),
@@ -133,8 +137,15 @@ PICTURES = [
     Picture("decoding", "beams", decoding.beams, _writes),
     Picture("decoding", "training", decoding.training, _writes),
     *(
-        Picture("learning", name, has_sentence=False, sends=learning.toy, needs_model=False)
-        for name in ("alone", *learning.SECOND_RUNS, "padding")
+        Picture(
+            "learning",
+            name,
+            has_sentence=False,
+            sends=learning.toy,
+            needs_model=False,
+            numbers=learning.NUMBERS.get(name, ""),
+        )
+        for name in learning.PICTURES
     ),
     *(
         Picture("experiments", x.name, None, x.applies, x.opening, sends=x.compute)

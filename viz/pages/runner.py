@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from headscope.model.ablation.neighbours import Neighbours
     from headscope.model.ablation.unit_examples import UnitExamples
     from headscope.model.ablation.unit_outputs import Unit, Writers
+    from headscope.model.ablation.word_map import WordMap
     from headscope.model.text_model import TextModel
     from headscope.model.toy.runs import ToyTraining
 
@@ -71,6 +72,9 @@ class Runner(Protocol):
     def promoted(
         self, request: Request, units: Sequence["Unit"], count: int
     ) -> dict["Unit", list[Token]]: ...
+    def word_map(
+        self, request: Request, side: Side, words: Tokens, spare: Tokens, among: list[int] | None
+    ) -> "WordMap": ...
     def usual_alignment(self, model: str, task: str, texts: tuple[str, ...]) -> Floats: ...
     def usual_roles(self, model: str, task: str) -> Roles: ...
     def trained(self, names: Sequence[str], tell: Progress) -> list["ToyTraining"]: ...

@@ -64,7 +64,7 @@ export const around = ([x, y], width, height) => ({
 });
 
 /** @param {Box} one @param {Box} other */
-const overlap = (one, other) =>
+export const overlap = (one, other) =>
   one.x < other.x + other.width &&
   other.x < one.x + one.width &&
   one.y < other.y + other.height &&

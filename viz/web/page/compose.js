@@ -24,6 +24,8 @@ import { button, group } from "#web/pictures/controls.js";
  * @property {Picture[]} tabs The pictures of its page.
  * @property {string} changes The interventions, in words.
  * @property {PackedTrace} [trace] Absent if the picture needs no model.
+ * @property {string[]} [decided_by] Fields of the View that need other data once they change.
+ * @property {Changes} [example] What the picture shows in place of the View's sentence.
  * @property {Drawing} [drawing] If Python drew the picture.
  * @property {import("#web/pictures/experiments.js").Comparison} [comparison]
  * @property {import("#web/pictures/learning.js").Training} [toy]
@@ -77,7 +79,7 @@ function picturePanel(content, say, { hidesCaption = false, reveals = false }) {
 
 /** A picture and its numbers share a tab. While presenting, the lecture's step makes this choice.
  * @param {Content} content @param {Say} say */
-function tabsOf({ tabs, picture, view }, say) {
+function tabsOf({ tabs, picture, view, example }, say) {
   if (view.step || tabs.length < 2) return [];
   const own = tabs.filter(({ name }) => !tabs.some(({ numbers }) => numbers === name));
   const open = own.find(({ name, numbers }) => [name, numbers].includes(picture.name));
@@ -88,7 +90,8 @@ function tabsOf({ tabs, picture, view }, say) {
   const numbers = tabs.find(({ name }) => name === open?.numbers);
   if (!open || !numbers) return [row];
   const isNumbers = numbers.name === picture.name;
-  return [row, button(say("stage.numbers"), (isNumbers ? open : numbers).opens, isNumbers)];
+  const changes = isNumbers ? open.opens : { ...example, ...numbers.opens };
+  return [row, button(say("stage.numbers"), changes, isNumbers)];
 }
 
 /** @param {Picture} picture @param {Say} say */

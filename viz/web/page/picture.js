@@ -40,8 +40,10 @@ export function createPicture(context) {
 
   /** The View after the changes, if they need no other data. @param {Changes} asked */
   function heldView(asked) {
-    const { trace, drawing: fromPython } = panel.content;
-    if (fromPython || !Object.keys(asked).every((name) => ITS_OWN.includes(name))) return null;
+    const { trace, drawing: fromPython, decided_by = [] } = panel.content;
+    const isOwn = (/** @type {string} */ name) =>
+      ITS_OWN.includes(name) && !decided_by.includes(name);
+    if (fromPython || !Object.keys(asked).every(isOwn)) return null;
     const changes = context.withOpeningHead?.(asked) ?? asked;
     const wanted = after({ ...view, ...drawing.holds }, changes, context.rules);
     const isElsewhere = differences(wanted, view).some(

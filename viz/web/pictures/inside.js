@@ -2,5 +2,6 @@
 
 export { arrows } from "#web/pictures/arrows.js";
 export { cell } from "#web/pictures/cell.js";
+export { senses } from "#web/pictures/senses.js";
 export { units } from "#web/pictures/units.js";
 export { whiteboard } from "#web/pictures/whiteboard.js";

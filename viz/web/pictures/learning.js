@@ -6,7 +6,11 @@ import { number } from "#web/base/text.js";
 /** @import {Drawing} from "./controls.js" */
 /** @import {Input} from "#web/base/packed.js" */
 import { BARE, Board, colourBar, titled, tokenAxis } from "#web/pictures/board.js";
-import { group, slider, text } from "#web/pictures/controls.js";
+import { group, text } from "#web/pictures/controls.js";
+import { bands } from "#web/pictures/toy_bands.js";
+import { chain } from "#web/pictures/toy_chain.js";
+import { frameChoice, LEAST_GAP } from "#web/pictures/toy_parts.js";
+import { residual } from "#web/pictures/toy_residual.js";
 
 /**
  * @typedef {{step: number, written: string[], right: number, by_length: number[], weights: number[][]}} Frame
@@ -16,23 +20,24 @@ import { group, slider, text } from "#web/pictures/controls.js";
  * @property {number[]} aligned For each word of the target, the token that it translates.
  * @property {number} unseen @property {number[]} lengths
  * @property {{parameters: number, losses: number[], frames: Frame[]}[]} runs
+ * @property {number[]} vector All that the RNN's decoder is told of the sentence.
  * @property {{sources: string[][], masked: number[], unmasked: number[]}} padding In place of all the rest.
  *
  * @typedef {Input & {toy: Training}} Toy
  * @typedef {Training["runs"][0] & Frame & {name: string, colour: string}} Shown A run, at the slider's step.
  */
 
-const LEAST_GAP = 0.05; // of the unseen sentences; less is within the swings from step to step
+/** @type {Record<string, (input: Toy) => Drawing>} */
+const OWN_DRAWINGS = { bands, chain, residual, padding };
 const HOVER = { hovertemplate: "%{x}: <b>%{y:.2f}</b>" };
 
 /** @param {Input} given @returns {Drawing} */
 export function learning(given) {
   const input = /** @type {Toy} */ (given);
   const { view, toy: training, say, palette } = input;
-  if (view.learning === "padding") return padding(input);
+  if (view.learning in OWN_DRAWINGS) return OWN_DRAWINGS[view.learning](input);
 
-  const steps = training.runs[0].frames.map(({ step }) => step);
-  const at = steps.filter((step) => step <= (view.frame ?? step)).length - 1;
+  const { at, slider } = frameChoice(input);
   const runs = training.runs.map((run, which) => ({
     ...run,
     ...run.frames[at],
@@ -52,7 +57,7 @@ export function learning(given) {
   return {
     picture: board.chart(say("learning.source", { step: first.step }), false),
     caption: caption.join(" "),
-    controls: [slider(say("learning.step"), "frame", steps, first.step)],
+    controls: [slider],
     above: [outputs(input, runs)],
   };
 }

@@ -1,0 +1,69 @@
+/** Learning: the toy's bands go from a tangle to an alignment as its loss falls. */
+
+/** @import {Room} from "#web/drawing/room.js" */
+/** @import {Drawing} from "./controls.js" */
+/** @import {Toy} from "./learning.js" */
+import { number } from "#web/base/text.js";
+import { cut } from "#web/drawing/cutting.js";
+import { illustration, label } from "#web/drawing/marks.js";
+import { sideBySide } from "#web/drawing/parts.js";
+import * as parts from "#web/pictures/toy_parts.js";
+
+/** @param {Toy} input @returns {Drawing} */
+export function bands(input) {
+  const { toy, say } = input;
+  const [{ frames, parameters }] = toy.runs;
+  const { at, controls } = parts.framePlayer(input);
+  const { step, weights, right } = frames[at];
+  const matching = toy.aligned.map((column, row) => weights[row][column]);
+  const share = matching.reduce((sum, each) => sum + each) / matching.length;
+  const caption = say("toy.caption_bands", { parameters, step, share, right, count: toy.unseen });
+  return {
+    picture: illustration({
+      draw: (room) => marksOf(input, at, room),
+      description: `${say("toy.description_bands", { sentence: toy.sentence })} ${caption}`,
+      source: say("learning.source", { step }),
+      phoneHeight: 56,
+    }),
+    caption,
+    controls,
+  };
+}
+
+/** @param {Toy} input @param {number} at @param {Room} room */
+function marksOf(input, at, room) {
+  const { toy, say } = input;
+  const [{ frames, losses }] = toy.runs;
+  const { step } = frames[at];
+  const [first, second, third] = sideBySide(room.isNarrow ? [4, 5, 3] : [3, 5, 3], room, 0);
+  const before = parts.card("before", say("toy.before"), say("toy.before_about"), first, room);
+  const now = parts.card("now", say("toy.after", { step }), say("toy.after_about"), second, room);
+  const loss = parts.card("loss", say("toy.loss"), say("toy.loss_about"), third, room);
+
+  /** @param {string} key @param {typeof now} card @param {number} frame */
+  function attention(key, { marks, rest }, frame) {
+    const { weights, written } = frames[frame];
+    const above = { ...rest, height: rest.height - room.font * 2 };
+    const isRight = written.join(" ") === toy.target.join(" ");
+    const size = room.font * (key === "now" ? 1.05 : 0.9);
+    const words = say("toy.writes", { words: written.join(" ") || say("learning.nothing") });
+    const writes = `${cut(words, rest.width - size * 1.5, size, room)} ${isRight ? "✓" : "✗"}`;
+    const place = [rest.x + rest.width / 2, rest.y + rest.height - room.font * 0.5];
+    return [
+      ...marks,
+      ...parts.attentionBands(key, toy, weights, above, room),
+      label(`${key} writes`, place, writes, { size, colour: room.colours.faint }),
+    ];
+  }
+
+  // Every frame has as many points, so that the curve grows smoothly.
+  const points = losses.map((_, each) => [Math.min(each, step), losses[Math.min(each, step)]]);
+  const curve = { name: number(losses[step]), colour: parts.runColours(room)[0], points };
+  const up = { ticks: [0, Math.ceil(Math.max(...losses))] };
+  return [
+    ...attention("before", before, 0),
+    ...attention("now", now, at),
+    ...loss.marks,
+    ...parts.curves("loss", [curve], parts.stepsAxis(input, 3.2), up, loss.rest, room),
+  ];
+}
