@@ -86,7 +86,10 @@ def contributions(model: Transformer, trace: Trace) -> Floats:
 
 @torch.inference_mode()
 def promoted(loaded: TextModel, units: Sequence[Unit], count: int) -> dict[Unit, list[Token]]:
-    """The tokens whose logits each unit raises most. Other spellings of a token are skipped."""
+    """The tokens whose logits each unit raises most.
+
+    Other spellings of a token are skipped, and so are stray bytes, which could not be read.
+    """
     model, found = loaded.model, {}
     for first in range(0, len(units), _UNITS_AT_A_TIME):
         batch = units[first : first + _UNITS_AT_A_TIME]
@@ -96,7 +99,8 @@ def promoted(loaded: TextModel, units: Sequence[Unit], count: int) -> dict[Unit,
         for unit, ids in zip(batch, best.tolist(), strict=True):
             tokens: dict[str, Token] = {}
             for token in map(loaded.target_tokenizer.token, ids):
-                tokens.setdefault(token.text.casefold(), token)
+                if token.text.isprintable() and not token.part:
+                    tokens.setdefault(token.text.casefold(), token)
             found[unit] = [*tokens.values()][:count]
     return found
 

@@ -86,7 +86,8 @@ class LocalRunner(ModelAccess):
         return found
 
     def writers(self, request: Request, trace: Trace, count: int) -> Writers:
-        return self._work(request, lambda loaded: writers(loaded.model, trace, count))
+        model = self.loaded(request.model, request.untrained).model
+        return self._batch(request, partial(writers, model, trace, count))
 
     def promoted(
         self, request: Request, units: Sequence[Unit], count: int

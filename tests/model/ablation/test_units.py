@@ -104,7 +104,9 @@ def test_what_a_unit_adds_and_promotes_equals_transformers_gradients(request, na
     for unit, amount in found:
         assert amount == pytest.approx(added[unit.layer, unit.number].item(), abs=1e-4)
         raised = by_token[:, unit.layer, unit.number] * activated[unit.layer, unit.number]
-        assert promoted(loaded, [unit], 1)[unit][0].id == ids[raised.argmax()]
+        ranked = (loaded.target_tokenizer.token(ids[n]) for n in raised.argsort(descending=True))
+        readable = next(x for x in ranked if x.text.isprintable() and not x.part)
+        assert promoted(loaded, [unit], 1)[unit] == [readable]
 
 
 def test_without_the_norm_a_unit_adds_its_row_of_w_2_unchanged(tiny):

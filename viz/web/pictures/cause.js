@@ -61,7 +61,7 @@ export function cause(input) {
       draw: (room) => causeMarks(say, place, finding, room),
       description: say("cause.description", { word: outputs[chosen].label.text, caption }),
       source: place.title(),
-      phoneHeight: finding.remark ? 38 : 33,
+      phoneHeight: finding.remark ? 40 : 35,
     }),
     caption,
     controls,

@@ -46,7 +46,8 @@ export function causeMarks(say, place, finding, room) {
   /** @param {number} y */
   const remarkAt = (y) =>
     finding.remark ? paragraph("remark", [width / 2, y], finding.remark, width, room, small) : [];
-  const bottom = room.height - remarkAt(0).length * small.size * 1.45;
+  const below = isNarrow ? font * 1.6 : 0; // a phone always shows the buttons that save it
+  const bottom = room.height - remarkAt(0).length * small.size * 1.45 - below;
 
   // On a phone a part's heading goes above it, and takes some of its height.
   const heading = isNarrow ? font * 3.2 : font * 0.3;
@@ -145,9 +146,11 @@ function bars(say, { outputs, chosen, columns, needed }, shown, plot, room) {
   });
   const largest = hidden.find(({ at }) => at === needed);
   // Neighbours that rise above the line would be written over.
-  if (largest && !room.isNarrow && usual - top < font * 0.5) {
+  const between = 2 * Math.min(...shown.map(({ width }) => width)) - thickness;
+  const isClear = usual - top < font * 0.3 || room.widthOf(say("cause.most"), font) < between;
+  if (largest && isClear && !room.isNarrow) {
     const look = { colour: series[3], isBold: true };
-    marks.push(label("most", [largest.x, top - font * 0.8], say("cause.most"), look));
+    marks.push(label("most", [largest.x, usual - font], say("cause.most"), look));
   }
   const name = say("cause.usual", { probability: percent(probability) });
   return [

@@ -12,6 +12,7 @@ import { around } from "#web/drawing/naming.js";
 import { inset, sideBySide } from "#web/drawing/parts.js";
 
 const WIDEST_BAND = 0.8; // font sizes
+export const WEAK = 0.25; // of the strongest example
 const PROMOTES = 3.6; // font sizes down
 
 /** @param {Say} say @param {Shown} shown @param {Room} room @returns {Mark[]} */
@@ -29,7 +30,8 @@ export function unitMarks(say, { tokens, query, cards, written, title, remark },
   const small = { size: Math.max(font * 0.85, room.smallest), colour: colours.faint };
   const remarkAt = (/** @type {number} */ y) =>
     paragraph("remark", [width / 2, y], remark, width, room, small);
-  const bottom = room.height - remarkAt(0).length * small.size * 1.3 - font * 0.4;
+  const below = font * (isNarrow ? 1.8 : 0.4); // a phone always shows the buttons that save it
+  const bottom = room.height - remarkAt(0).length * small.size * 1.3 - below;
   const hasEnd = written !== null && cards.length > 0;
   const drop = isNarrow ? font * 1.6 : room.height * (hasEnd ? 0.08 : 0.12);
   const above = Math.max(from[1] + drop, heading.length * font * 1.5);
@@ -139,17 +141,18 @@ function inItsSentence(key, { before, token, after, activation }, share, place, 
   const look = { size: Math.max(font * 0.9, room.smallest), colour: colours.faint };
   const space = (place.width - marked.width) / 2 - font * 0.9;
   const fits = (/** @type {string} */ words) => room.widthOf(words, look.size) <= space;
-  const [earlier, later] = [[...before.trim()], [...after.trim()]];
-  let [start, rest] = [earlier.join(""), later.join("")];
-  while (!fits(start) && earlier.shift()) start = `…${earlier.join("")}`;
-  while (!fits(rest) && later.pop()) rest = `${later.join("")}…`;
+  const [earlier, later] = [before, after].map((words) => words.trim().split(/ +/));
+  let [start, rest] = [earlier.join(" "), later.join(" ")];
+  while (!fits(start) && earlier.shift()) start = `…${earlier.join(" ")}`;
+  while (!fits(rest) && later.pop()) rest = `${later.join(" ")}…`;
   const gap = (/** @type {boolean} */ isApart) => font * (isApart ? 0.4 : 0.06);
   const starts = [marked.x - gap(before.endsWith(" ")), centre[1]];
   const resumes = [marked.x + marked.width + gap(after.startsWith(" ")), centre[1]];
+  const type = share < WEAK ? { size, colour: colours.faint } : { size, isBold: true };
   const title = `${before}${token}${after} (${number(activation, 1)})`;
   return [
     box(`marked ${key}`, marked, { fill: colours.mark, opacity: 0.55 * share, rounding: size / 4 }),
-    label(`example ${key}`, centre, text, { size, isBold: true, title, facts: { activation } }),
+    label(`example ${key}`, centre, text, { ...type, title, facts: { activation } }),
     label(`before ${key}`, starts, start, { ...look, anchor: "end" }),
     label(`after ${key}`, resumes, rest, { ...look, anchor: "start" }),
   ];

@@ -8,7 +8,7 @@ import { kindsOf } from "#web/base/packed.js";
 import { illustration } from "#web/drawing/marks.js";
 import { stageOf } from "#web/drawing/player.js";
 import { button, group, layerMenu, tokenMenu } from "#web/pictures/controls.js";
-import { unitMarks } from "#web/pictures/unit_marks.js";
+import { unitMarks, WEAK } from "#web/pictures/unit_marks.js";
 
 /**
  * @typedef {{before: string, token: string, after: string, gloss: string, activation: number}} Example
@@ -82,7 +82,7 @@ export function units(input) {
       draw: (room) => unitMarks(say, shown, room),
       description: [title, ...cards.map((card) => described(input, card)), shown.remark].join(" "),
       source: `${model} · ${say(`map.${side}`)}${where}`,
-      phoneHeight: 12 + cards.length * (side === "decoder" ? 18 : 14),
+      phoneHeight: 14 + cards.length * (side === "decoder" ? 18 : 14),
     }),
     caption,
     controls,
@@ -113,7 +113,10 @@ function captionOf({ say }, { cards: [first], written }, facts) {
   const own = { ...facts, unit: first.number, layer: first.layer + 1 };
   if (written !== null) return say("units.caption_writers", own);
   const itself = `${facts.token}`.replace(/^-/, "").toLowerCase();
-  const others = first.examples.filter(({ token }) => token.toLowerCase() !== itself).slice(0, 2);
+  const others = first.examples
+    .filter(({ activation }) => activation / first.examples[0].activation >= WEAK)
+    .filter(({ token }) => token.toLowerCase() !== itself)
+    .slice(0, 2);
   const words = others.map(({ token, gloss }) => `“${token}”${gloss && ` (${gloss})`}`).join(", ");
   const also = words ? ` ${say("units.caption_also", { ...own, words })}` : "";
   return say("units.caption") + also;
