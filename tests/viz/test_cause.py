@@ -48,6 +48,11 @@ def test_bands_are_the_weights_and_bars_the_probabilities(request, show, name, t
     heights = np.array([each.attributes["height"] for each in bars.values()])
     np.testing.assert_allclose(heights / heights.max(), without / without.max(), atol=1e-3)
     assert floor - line == pytest.approx(heights.max() * usual / without.max(), abs=0.2)
+    caption = shown.texts("caption")[0]
+    assert ("hurts most" in caption) == (without.min() < 0.9 * usual)
+    if "hurts most" in caption:
+        needed = by_word(shown.marks("input"))[[*bars][without.argmin()]]
+        assert f"Hiding “{needed.text}”" in caption
     for at, arrow in by_word(shown.marks("change")).items():
         assert arrow.points[0, 1] == pytest.approx(bars[at].attributes["y"], abs=0.1)
 

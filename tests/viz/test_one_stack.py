@@ -22,7 +22,7 @@ LACKS = {
     "tiny_gpt": {"blanks"},
     "tiny_llama": {"blanks", "waves", "similarity", "sum"},
     "tiny_bert": ONLY_A_DECODER,
-    "tiny_headless": {*ONLY_A_DECODER, "blanks", "lens"},
+    "tiny_headless": {*ONLY_A_DECODER, "blanks", "cause", "lens"},
 }
 FOREIGN = re.compile(r"""translat(?!ion"|e\()|번역|원문|source(?!(_alone)?")|Ġ|<0x|\ufffd""", re.I)
 

@@ -16,7 +16,7 @@ export const WEAK = 0.25; // of the strongest example
 const PROMOTES = 3.6; // font sizes down
 
 /** @param {Say} say @param {Shown} shown @param {Room} room @returns {Mark[]} */
-export function unitMarks(say, { tokens, query, cards, written, title, remark }, room) {
+export function unitMarks(say, { tokens, query, cards, full, written, title, remark }, room) {
   const { font, colours, width, isNarrow } = room;
   const margin = isNarrow ? width : font * 15;
   const bold = /** @type {const} */ ({ anchor: "start", isBold: true, size: font * 1.1 });
@@ -38,9 +38,8 @@ export function unitMarks(say, { tokens, query, cards, written, title, remark },
   const forCards = { ...room, height: bottom - font * (hasEnd ? (isNarrow ? 3 : 3.8) : 0.3) };
   const places = sideBySide(Array(cards.length).fill(1), forCards, above);
 
-  const strongest = Math.max(...cards.map(({ activation }) => Math.abs(activation)));
   const marks = cards.flatMap((card, at) => {
-    const [place, share] = [places[at], Math.abs(card.activation) / strongest];
+    const [place, share] = [places[at], Math.abs(card.activation) / full];
     const centre = [place.x + place.width / 2, place.y];
     const { activation } = card;
     const look = { colour: colours.mark, width: share * WIDEST_BAND * font, facts: { activation } };

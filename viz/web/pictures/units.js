@@ -29,6 +29,7 @@ import { unitMarks, WEAK } from "#web/pictures/unit_marks.js";
  * @typedef {object} Shown
  * @property {Label[]} tokens @property {number} query
  * @property {Card[]} cards
+ * @property {number} full The activation that gets the widest band.
  * @property {string | null} written The next token, if the cards are the units that added most to it.
  * @property {string} title @property {string} remark
  */
@@ -58,7 +59,11 @@ export function units(input) {
     all: data.width * data.strongest.length,
   };
   const title = say(`units.title_${written === null ? "strongest" : "writers"}`, facts);
-  const shown = { tokens, query, cards, written, title, remark: remarkOn(input, data) };
+  // A token for which little fires gets thin bands: they are measured against a typical token's.
+  const tops = strongest.map((each) => Math.abs(each[0]?.activation ?? 0)).sort((a, b) => a - b);
+  const own = cards.map(({ activation }) => Math.abs(activation));
+  const full = Math.max(...own, written === null ? tops[Math.floor(tops.length / 2)] : 0);
+  const shown = { tokens, query, cards, full, written, title, remark: remarkOn(input, data) };
   const caption = captionOf(input, shown, facts);
 
   const holds = { kind: side, layer: layer + 1, query };
