@@ -2,19 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import tomli_w
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    PositiveInt,
-    TypeAdapter,
-    ValidationError,
-    ValidationInfo,
-    field_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, TypeAdapter, ValidationError
 
 from headscope.model.bundled import AUTO
 from headscope.model.errors import InputError
@@ -22,81 +13,18 @@ from headscope.model.files import decode_lines
 from headscope.model.folder_names import own_names
 from headscope.model.safe_toml import parse_toml
 from headscope.viz.images import EMBEDDED, MOST_IMAGE_BYTES, Finder, Image, unembedded
-from headscope.viz.text.formulas import math_tree
-from headscope.viz.view import LONGEST_IN_A_LINK, PRESENTING, View, defaults
+from headscope.viz.step import NOT_A_STEPS_OWN, Step, Title
+from headscope.viz.view import View
 
-FORMAT = 2
+FORMAT = 3
 MOST_BYTES = 15_000_000
 MOST_WITHOUT_IMAGES = 1_000_000
 MOST_STEPS = 100
-LONGEST_TITLE = 200
-LONGEST_NOTE = 2000
-LONGEST_FORMULA = 500
-_NOT_A_STEPS_OWN = (*PRESENTING, "language")
 
-# What a step of format 2 means by leaving these out. A Step's own defaults are those of format 1.
-_UNSAID_IN_2 = {"markdown": True, "view": None}
+# What a step means by leaving these out, from format 2 on. A Step's defaults are those of format 1.
+_UNSAID = {"markdown": True, "view": None}
 
 _VERSION = TypeAdapter(PositiveInt)
-
-Title = Annotated[str, Field(max_length=LONGEST_TITLE)]
-Prose = Annotated[str, Field(max_length=LONGEST_NOTE)]
-
-
-class Step(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    title: Title = ""
-    core: bool = False
-    note: Prose = ""
-    formula: Annotated[str, Field(max_length=LONGEST_FORMULA)] = ""
-    to_try: Prose = Field(default="", alias="try")
-    answer: Prose = ""
-    withheld: bool = False  # its answer was taken out, and its caption must not give that away
-    markdown: bool = False  # of the note, the task and the answer
-    image: Title = ""  # one of the lecture's, in place of a View
-    controls: tuple[str, ...] | None = None  # only those for these fields of the View; None: all
-    reveal: bool = False  # the clicker goes through the picture's stages before the next step
-    view: View | None = View()  # None: no picture
-
-    @field_validator("formula")
-    @classmethod
-    def _typesets(cls, latex: str) -> str:
-        if latex:
-            math_tree(latex)
-        return latex
-
-    @field_validator("controls")
-    @classmethod
-    def _are_fields(cls, names: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        if not View.model_fields.keys() >= {*(names or ())}:
-            raise ValueError("a link has no such parameter")
-        return names
-
-    @field_validator("view")
-    @classmethod
-    def _is_a_picture(cls, view: View | None, about: ValidationInfo) -> View | None:
-        if view is None:
-            return None
-        if about.data.get("image"):
-            raise InputError("view_and_image")
-        if view.page == "lecture":
-            raise ValueError("a step cannot show the list of steps")
-        if max(map(len, (view.text, view.target, view.second))) > LONGEST_IN_A_LINK:
-            raise ValueError("its text is too long")
-        return view.changed(defaults(*_NOT_A_STEPS_OWN))[0]
-
-    def document(self) -> dict[str, Any]:
-        """Only what differs from the defaults, but always the sentence."""
-        stored = self.model_dump(by_alias=True, exclude_defaults=True)
-        if self.view:
-            stored["view"] = {"text": self.view.text} | stored.get("view", {})
-        return stored
-
-    def without_answer(self) -> Self:
-        hides_caption = self.view and (self.view.page == "experiments" or self.controls is not None)
-        withheld = self.withheld or bool(self.answer and hides_caption)
-        return self.model_copy(update={"answer": "", "withheld": withheld})
 
 
 class Lecture(BaseModel):
@@ -126,6 +54,10 @@ class Lecture(BaseModel):
         named = dict.fromkeys(name for view in self.views for name in (view.model, view.beside))
         return [name for name in named if name not in ("", AUTO)]
 
+    @property
+    def has_reading(self) -> bool:
+        return any(step.reading for step in self.steps)
+
     def image_of(self, step: Step) -> Image | None:
         return next((image for image in self.images if image.name == step.image), None)
 
@@ -142,15 +74,8 @@ class Lecture(BaseModel):
 
     def stored(self) -> str:
         """As the browser keeps it, with only the names of its images."""
-        # Each step by itself, or short ones would be written as a list of inline tables.
-        parts = [tomli_w.dumps({"format": FORMAT, "title": self.title})]
-        for step in (each.document() for each in self.steps):
-            view = step.pop("view")
-            if not step.pop("markdown", False):
-                step["markdown"] = False  # in a file, Markdown is the default
-            picture = f"\n[step.view]\n{tomli_w.dumps(view)}" if view else ""
-            parts.append(f"[[step]]\n{tomli_w.dumps(step)}{picture}")
-        return "\n".join(parts)
+        heading = tomli_w.dumps({"format": FORMAT, "title": self.title})
+        return "\n".join([heading, *map(_as_table, self.steps)])
 
     def with_images(self, find: Finder) -> Self:
         found: dict[str, Image] = {}
@@ -187,7 +112,7 @@ class Lecture(BaseModel):
 
     def view_of(self, number: int, current: View) -> View:
         """The step's View, with the presenter's own sentence if there is one."""
-        kept = {name: getattr(current, name) for name in _NOT_A_STEPS_OWN}
+        kept = {name: getattr(current, name) for name in NOT_A_STEPS_OWN}
         view = (self.steps[number - 1].view or View()).changed(kept | {"step": number})[0]
         if not current.carried:
             return view
@@ -198,6 +123,18 @@ class Lecture(BaseModel):
         return [
             (n, step) for n, step in self.numbered() if step.core or not view.core or n == view.step
         ]
+
+
+def _as_table(step: Step) -> str:
+    """Each table is written by itself, or short ones would become a list of inline tables."""
+    fields = step.document()
+    if not fields.pop("markdown", False):
+        fields["markdown"] = False  # in a file, Markdown is the default
+    within = [("[step.view]", view)] if (view := fields.pop("view")) else []
+    for name in ("sentences", "choices"):
+        within += [(f"[[step.{name}]]", each) for each in fields.pop(name, ())]
+    tables = [("[[step]]", fields), *within]
+    return "\n".join(f"{heading}\n{tomli_w.dumps(table)}" for heading, table in tables)
 
 
 def read_lecture(data: bytes, name: str, beside: Finder = lambda _: None) -> Lecture:
@@ -233,7 +170,7 @@ def _parsed(data: bytes, name: str) -> tuple[Lecture, dict[str, object]]:
         raise InputError("wrong_field", field="images", value=repr(embedded)[:60])
     for step in steps if isinstance(steps := document.get("step"), list) else ():
         if isinstance(step, dict) and (version > 1 or "image" in step):
-            step.update(_UNSAID_IN_2 | {"markdown": version > 1} | step)
+            step.update(_UNSAID | {"markdown": version > 1} | step)
     return Lecture.checked(document), embedded
 
 
@@ -244,7 +181,8 @@ def _explained(problem: Mapping[str, Any]) -> InputError:
     in_step = len(path) > 1 and path[0] == "step"
     if isinstance(own := problem.get("ctx", {}).get("error"), InputError):
         return InputError(own.cause, step=int(path[1]) + 1)
-    named = (path[2:4] or ["step"]) if in_step else path[:1]
+    fields = [part for part in path[2:] if not part.isdecimal()]  # without places in a list
+    named = (fields[:2] or ["step"]) if in_step else path[:1]
     cause = {"extra_forbidden": "unknown", "string_too_long": "long"}.get(problem["type"], "wrong")
     return InputError(
         f"{cause}_in_step" if in_step else f"{cause}_field",

@@ -1,5 +1,6 @@
 """The built-in lessons. Each is one file in text/lessons, with both languages side by side."""
 
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, get_args
 
@@ -10,13 +11,13 @@ from headscope.viz.view import Language, Lesson
 
 NAMES: tuple[Lesson, ...] = get_args(Lesson)
 LISTED = tuple(name for name in NAMES if name != "lesson")
-_FOR_EXPORTS = ("needs", "instead")
+_ABOUT_THE_TASK = ("does", "gives", "needs", "instead")  # for exports and tests
 
 
 @cache
 def lesson(language: str, name: str = "lesson") -> Lecture:
     steps = [
-        {field: value for field, value in step.items() if field not in _FOR_EXPORTS}
+        {field: value for field, value in step.items() if field not in _ABOUT_THE_TASK}
         for step in steps_of(name, language).values()
     ]
     return Lecture.checked({"title": _file(name)[language]["title"], "step": steps})
@@ -44,21 +45,28 @@ def steps_of(name: str, language: str) -> dict[str, dict[str, Any]]:
     }
 
 
-@cache
-def other_tasks() -> dict[str, tuple[str, str]]:
-    """For each task that an exported page may be unable to do: what it needs, and another.
+@dataclass(frozen=True)
+class Task:
+    needs: str  # the "app", the "model", a "screen", or nothing if it is done by looking
+    instead: str  # one that is done by looking
 
-    By the task's own words, so that a copy of a lesson has them too.
-    """
+
+@cache
+def tasks() -> dict[str, Task]:
+    """By their own words, so that an export or a print of a copy of a lesson finds them too."""
     lessons = (steps_of(name, language) for name in LISTED for language in get_args(Language))
-    steps = (step for each in lessons for step in each.values() if "needs" in step)
-    return {step["try"]: (step["needs"], step.get("instead", "")) for step in steps}
+    found = {}
+    for step in (step for each in lessons for step in each.values() if "try" in step):
+        needs = step.get("needs", "screen" if step.get("does") else "")
+        found[step["try"]] = Task(needs, step.get("instead", ""))
+    return found
 
 
 def _in(language: str, step: dict[str, Any]) -> dict[str, Any]:
     shared = {field: value for field, value in step.items() if field not in get_args(Language)}
-    view = {"plain": True} | view_in(language, step)
-    return {"controls": [], **shared, **step[language], "view": view}
+    view = view_in(language, step)
+    usual = {"controls": [], "turns": ["note"], "markdown": True}
+    return usual | shared | step[language] | {"view": {"plain": True} | view if view else None}
 
 
 @cache

@@ -13,11 +13,12 @@ Changes = Mapping[str, Any]
 Words = str | list[Any]  # plain text, or a tree from `markdown_tree`
 TextStyle = Literal[
     "caption", "translation", "about", "note", "refusal", "heading", "title", "prose", "label",
-    "brand", "withheld",
+    "brand", "reading",
 ]  # fmt: skip
 GroupStyle = Literal[
     "result", "marker", "controls", "choice", "formulas", "columns", "column", "aside", "grid",
     "chips", "list", "row", "slide", "bar", "model", "noted", "outputs", "words", "boxes",
+    "options",
 ]  # fmt: skip
 
 
@@ -133,6 +134,21 @@ class ImageUpload(Panel):
 class Hidden(Panel):
     label: str
     text: Words
+
+
+class Option(Panel):
+    """A possible answer. Choosing it opens its verdict, unless that was withheld."""
+
+    text: Words
+    verdict: str = ""
+    why: Words = ""
+    right: bool = False
+
+
+class Sentences(Panel):
+    """Ready-made ones, each with its `changes`, and its `words` paired with their glosses."""
+
+    options: Sequence[Mapping[str, Any]]
 
 
 class Group(Panel):

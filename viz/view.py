@@ -56,7 +56,7 @@ _SWITCHES = ("no_encoder_positions", "no_decoder_positions", "no_mask", "other_s
 PARTS_OUT = ("no_residual", "no_norm", "no_feed_forward")
 SAMPLING = ("temperature", "top_k", "top_p", "seed")
 INTERVENTIONS = ("off", *_SWITCHES, *PARTS_OUT, "shuffle", "untrained", "prefix", *SAMPLING)
-PRESENTING = ("lecture", "step", "core", "carried")
+PRESENTING = ("lecture", "step", "core", "carried", "read")
 # What a change makes meaningless.
 _DEPENDS_ON = {
     "stage": ("page", *PICTURE_FIELDS.values()),
@@ -150,6 +150,7 @@ class View(BaseModel):
     step: FromOne | None = None  # None: not presenting
     core: bool = False  # pass over the steps that are not marked as the core
     carried: bool = False  # this sentence goes on to the next steps, in place of their own
+    read: bool = False  # the lecture is one scrolling article, and `step` is the one in sight
 
     @field_validator("*", mode="before")
     @classmethod

@@ -86,6 +86,6 @@ def settle(page):
         return new Promise(requestAnimationFrame);
     }""")
     page.wait_for_function(
-        """[...document.querySelectorAll(".hs-plot")].every(plot =>
+        """[...document.querySelectorAll(".hs-plot:not(.hs-still *)")].every(plot =>
             plot.layout?.width === plot.clientWidth && plot.layout.height === plot.clientHeight)"""
     )

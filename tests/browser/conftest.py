@@ -26,6 +26,7 @@ QUIET = [
     "--font-render-hinting=none",  # or the shell, unlike Chromium, rounds each letter's width
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # nothing else can be reached
 ]
+SVG = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><circle r="1"/></svg>'
 SCREEN = {"width": 1366, "height": 768}
 
 
@@ -181,6 +182,20 @@ def visit(request, page, address):
         page.wait_for_selector(".hs-stage > *")
 
     return go
+
+
+@pytest.fixture
+def own_lecture(page, visit):
+    def load(*steps):
+        visit(page="lecture")
+        text = "\n[[step]]\n".join(["format = 3", *steps])
+        lecture = {"name": "a.toml", "mimeType": "text/plain", "buffer": text.encode()}
+        image = {"name": "a.svg", "mimeType": "image/svg+xml", "buffer": SVG}
+        page.locator("input[type=file]").set_input_files([lecture, image])
+        expect(page.locator(".hs-row .hs-entry-title")).to_have_count(len(steps))
+
+    yield load
+    page.evaluate("localStorage.clear()")
 
 
 @pytest.fixture

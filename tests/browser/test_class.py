@@ -179,6 +179,7 @@ def test_a_queue_is_shown_kept_and_passed_by_the_presenter(new_page, hall, en_de
     expect(student.locator(".hs-explorer")).to_have_css("opacity", "0.3")
     enter(student, "The cat is asleep.")
 
+    lecturer.keyboard.down("Shift")
     for _ in range(12):  # as when the key is held
         lecturer.keyboard.down("PageDown")
     expect(lecturer.locator(".hs-title")).to_have_text(steps[12].title)

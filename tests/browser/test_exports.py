@@ -80,11 +80,12 @@ def test_the_whole_lesson_is_small_and_every_step_is_drawn(page, open_file, tmp_
     assert main(["export", "--lecture", "lesson", "--language", "ko", "-o", str(file)]) == 0
     assert file.stat().st_size < 10e6
     open_file(file)
+    choose(page, "슬라이드")
     for step in lesson("ko").steps:
         expect(page.locator(".hs-title")).to_have_text(step.title)
         expect(page.locator(".main-svg, .hs-column .hs-map, table").first).to_be_visible()
         assert faults_at_each(page, [(1366, 768)]) == [], step.title
-        page.keyboard.press("PageDown")
+        page.keyboard.press("Shift+PageDown")
 
 
 def test_markup_in_an_exported_lecture_stays_text(page, open_file, tmp_path):

@@ -11,7 +11,6 @@ from tests.browser.test_lecture import expect_titles
 
 pytestmark = pytest.mark.kept_page
 FOCUSED = ".hs-stage :focus"
-SVG = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><circle r="1"/></svg>'
 
 
 def press(page, name):
@@ -36,20 +35,6 @@ def test_the_focus_stays_in_the_page_when_its_element_leaves(page, visit):
     page.locator(".hs-model", has_text="bundled").get_by_role("button").first.press("Enter")
     expect(page.get_by_role("dialog")).to_have_count(0)
     expect(page.get_by_role("button", name="Model: ")).to_be_focused()
-
-
-@pytest.fixture
-def own_lecture(page, visit):
-    def load(*steps):
-        visit(page="lecture")
-        text = "\n[[step]]\n".join(["format = 2", *steps])
-        lecture = {"name": "a.toml", "mimeType": "text/plain", "buffer": text.encode()}
-        image = {"name": "a.svg", "mimeType": "image/svg+xml", "buffer": SVG}
-        page.locator("input[type=file]").set_input_files([lecture, image])
-        expect(page.locator(".hs-row .hs-entry-title")).to_have_count(len(steps))
-
-    yield load
-    page.evaluate("localStorage.clear()")
 
 
 def test_the_focus_follows_a_lecture_that_is_edited_presented_and_left(page, own_lecture):

@@ -106,7 +106,7 @@ def test_the_lesson_takes_a_sentence_from_the_audience_and_every_click(page, vis
     expect(page.locator(".hs-result")).to_contain_text("비가 온다")
     page.keyboard.press("/")
     for _ in range(3):
-        page.keyboard.press("PageDown")
+        page.keyboard.press("Shift+PageDown")
     expect(page.locator(".hs-title")).to_have_text(steps[3].title)
     expect(page.locator(".hs-result")).to_contain_text("비가 온다")
 

@@ -13,7 +13,7 @@ from headscope.viz.lessons import lesson
 from tests.browser.charts import as_lecturer, choose, download, open_page
 from tests.browser.conftest import free_port
 from tests.browser.test_lecture import expect_titles, upload
-from tests.released.formats import in_format_2
+from tests.released.formats import in_format_3
 
 RELEASED = Path(__file__).parents[1] / "released"
 LATE_REPLIES = """window.WebSocket = class extends WebSocket {
@@ -200,7 +200,7 @@ def test_a_lecture_that_release_0_1_stored_opens_whole(page, visit):
     visit()
     page.evaluate("text => localStorage.setItem('headscope.lecture', text)", stored)
     visit(page="lecture", lecture="own")
-    assert tomllib.loads(download(page, "Download as a file").decode()) == in_format_2(stored)
+    assert tomllib.loads(download(page, "Download as a file").decode()) == in_format_3(stored)
 
 
 def test_a_lecture_that_release_0_2_stored_keeps_its_image_and_its_undo(new_page, address):
@@ -242,7 +242,7 @@ def test_nothing_is_lost_across_a_restart(new_page, headscope):
     expect(presenting.locator(".hs-toast")).to_contain_text("server is not answering")
     presenting.wait_for_timeout(6000)  # by when Streamlit would have raised its own dialog
     expect(presenting.get_by_text("Connection error")).to_have_count(0)
-    presenting.keyboard.press("PageDown")
+    presenting.keyboard.press("Shift+PageDown")
 
     with headscope(port=port):
         for tab in (typing, noting):

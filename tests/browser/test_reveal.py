@@ -45,9 +45,14 @@ def test_every_step_can_be_read_from_the_back(page, visit, name, language):
     assert faults == {}
 
 
-def test_the_clicker_reveals_a_picture_and_only_then_turns_the_step(page, visit):
-    place = number_of("attention.projections")
-    visit(**place)
+def test_the_clicker_reveals_a_picture_and_only_then_turns_the_step(page, own_lecture):
+    views = (
+        "page = 'inside', part = 'projections', kind = 'encoder'",
+        "page = 'inside', part = 'cell', kind = 'encoder'",
+        "page = 'experiments', experiment = 'order', kind = 'encoder', shuffle = 1",
+    )
+    own_lecture(*(f"reveal = true\ncontrols = []\nview = {{ plain = true, {x} }}" for x in views))
+    go_to(page, lecture="own", step=1)
     expect(page.locator(DRAWN)).to_have_count(1)
     expect(page.locator(".hs-caption")).to_be_hidden()
     expect(page.locator(".hs-controls > *")).to_have_count(0)
@@ -61,12 +66,12 @@ def test_the_clicker_reveals_a_picture_and_only_then_turns_the_step(page, visit)
     assert page.locator(".hs-chart").bounding_box()["height"] > 730
     page.keyboard.press("p")
     page.keyboard.press("PageDown")
-    expect(page).to_have_url(re.compile(f"step={place['step'] + 1}"))
+    expect(page).to_have_url(re.compile("step=2"))
     expect(page.locator(DRAWN)).to_have_count(2)
     page.keyboard.press("PageUp")
     expect(page.locator(DRAWN)).to_have_count(7)
 
-    go_to(page, **number_of("transformer.order"))
+    go_to(page, lecture="own", step=3)
     second = page.locator(".hs-column").last
     expect(second).to_be_hidden()
     page.keyboard.press("ArrowRight")

@@ -25,7 +25,7 @@ from headscope.model.training.loop import train
 from headscope.viz.lecture import read_lecture
 from headscope.viz.lessons import lesson
 from headscope.viz.view import PICTURE_FIELDS, View
-from tests.released.formats import in_format_2
+from tests.released.formats import in_format_3
 
 HERE = Path(__file__).parent
 TOY = HERE / "toy"
@@ -143,7 +143,7 @@ assert not blind.encoder.positions.any()
 @pytest.mark.parametrize("file", sorted((HERE / "files").iterdir()), ids=lambda file: file.name)
 def test_a_lecture_opens_whole(file):
     lecture = read_lecture(file.read_bytes(), file.name)
-    assert tomllib.loads(lecture.to_toml()) == in_format_2(file.read_text(encoding="utf-8"))
+    assert tomllib.loads(lecture.to_toml()) == in_format_3(file.read_text(encoding="utf-8"))
 
 
 OLD_TORCH = pytest.mark.skipif(
@@ -175,6 +175,6 @@ def test_each_step_of_the_released_lesson_opens_its_topic():
         view = step.view
         field = "kind" if view.page == "attention" else PICTURE_FIELDS.get(view.page, "page")
         picture = getattr(view, field)
-        return view.page, picture.replace("drift", "context"), step.core, bool(step.answer)
+        return view.page, picture.replace("drift", "context"), step.core, step.has_answer
 
     assert [*map(topic, new)] == [*map(topic, old)]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from headscope.model.errors import InputError
 from headscope.viz.lecture import Lecture, Step, read_lecture
 from headscope.viz.lessons import NAMES, lesson
+from headscope.viz.step import Choice, Sentence
 from headscope.viz.text import strings
 from headscope.viz.view import View
 
@@ -41,8 +42,8 @@ def test_a_file_opens_as_windows_saves_it(encoding):
         (r"\sqrt{d_k}", r"\frac{1}{", "Step 1: “formula”"),
         ("Alignment", "x" * 201, "Step 1: “title” is longer than 200"),
         ('"experiments"', '"lecture"', "Step 2: “view”"),
-        ("format = 1\n", "", "must begin with the line format = 2"),
-        ("format = 1\n", "format = 3\n", "needs a newer Headscope"),
+        ("format = 1\n", "", "must begin with the line format = 3"),
+        ("format = 1\n", "format = 4\n", "needs a newer Headscope"),
         ("core = true", "core = ", "not valid TOML: .*line 7"),
         ('[[step]]\ntitle = "헤드', "[[step]]\n" * 100 + 'title = "', "at most 100 steps"),
         ("# A", "#" * 10**6, "larger than the limit of 1 MB"),
@@ -59,7 +60,20 @@ def test_a_wrong_file_names_the_step_and_the_field(old, new, message):
 
 words = st.text(max_size=30)
 views = st.builds(View, text=words, layer=st.none() | st.integers(1, 9), words=st.booleans())
-steps = st.builds(Step, title=words, note=words, core=st.booleans(), view=views)
+some_words = st.text(min_size=1, max_size=150)
+steps = st.builds(
+    Step,
+    title=words,
+    note=words,
+    reading=words,
+    minutes=st.integers(0, 50),
+    terms=st.lists(words, max_size=2),
+    turns=st.lists(st.sampled_from(["note", "caption"]), max_size=2),
+    sentences=st.lists(st.builds(Sentence, text=some_words, gloss=words), max_size=2),
+    choices=st.lists(st.builds(Choice, text=some_words, right=st.booleans()), max_size=2),
+    core=st.booleans(),
+    view=views,
+)
 
 
 @seeded
@@ -84,8 +98,8 @@ def test_a_typed_sentence_is_carried_into_each_step():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_lesson_has_one_plan_in_both_languages(name):
-    english, korean = (
-        [(bool(s.to_try), bool(s.answer), s.view.page) for s in lesson(language, name).steps]
-        for language in ("en", "ko")
-    )
-    assert english == korean
+    def plan(step):
+        return bool(step.to_try), step.has_answer, step.minutes, step.view and step.view.page
+
+    english, korean = (map(plan, lesson(language, name).steps) for language in ("en", "ko"))
+    assert [*english] == [*korean]

@@ -14,7 +14,7 @@ from headscope.model.errors import InputError
 from headscope.viz import images
 from headscope.viz.lecture import Lecture, Step, read_lecture, read_stored
 from headscope.viz.lessons import lesson, translated
-from headscope.viz.pages.lecture import presented
+from headscope.viz.pages.presenting import presented
 from headscope.viz.server.queueing import Caller
 from headscope.viz.shell.messages import Message
 from headscope.viz.shell.screen import reply_to
@@ -160,7 +160,7 @@ def test_a_step_of_format_1_stays_plain_and_keeps_its_picture(asks):
     file = read_stored(stored, "a").to_toml()
     first = read_lecture(file.encode(), "a").steps[0]
     assert (first.note, first.markdown, first.view) == ("**a** $b$", False, View())
-    assert tomllib.loads(file)["format"] == 2
+    assert tomllib.loads(file)["format"] == 3
 
 
 def test_a_new_step_is_markdown_even_before_it_has_any():
@@ -181,9 +181,9 @@ def test_a_new_step_is_markdown_even_before_it_has_any():
         Step(view=View(decoding="lens")),
     ],
 )
-def test_a_step_is_written_in_format_2_and_read_back(step):
+def test_a_step_is_written_in_format_3_and_read_back(step):
     file = Lecture(step=[step]).to_toml()
-    assert tomllib.loads(file)["format"] == 2
+    assert tomllib.loads(file)["format"] == 3
     assert read_lecture(file.encode(), "a").steps == (step,)
 
 

@@ -50,9 +50,9 @@ def first_choices(shown):
 @pytest.mark.parametrize("name", ["attention", "transformer", "gpt"])
 def test_a_lesson_has_10_to_14_steps_and_then_exercises(name, language):
     steps = lesson(language, name).steps
-    taught = sum(not each.answer for each in steps)
+    taught = sum(not each.has_answer for each in steps)
     assert 10 <= taught <= 14
-    assert [bool(each.answer) for each in steps[taught:]] == [True] * 3
+    assert [each.has_answer for each in steps[taught:]] == [True] * 3
     assert all(each.title and 0 < len(each.note) < 240 for each in steps)
     assert all(each.view.plain and each.view.measure == "weights" for each in steps)
 

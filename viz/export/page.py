@@ -6,11 +6,12 @@ from headscope.model.errors import InputError
 from headscope.model.folder_names import own_names
 from headscope.viz.export.model import packed_model
 from headscope.viz.export.site import Site, carried_models, is_drawn_live
-from headscope.viz.lecture import Lecture, Step
+from headscope.viz.lecture import Lecture
 from headscope.viz.lessons import translated
 from headscope.viz.pages.pictures import Picture, picture_for, pictures_of
 from headscope.viz.pages.runner import Runner
 from headscope.viz.pages.scene import Scene, scene_of
+from headscope.viz.step import Step
 from headscope.viz.text import Strings
 from headscope.viz.view import View
 from headscope.viz.web import bundle

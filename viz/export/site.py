@@ -14,17 +14,18 @@ from headscope.model.trace import Trace
 from headscope.viz.export.model import MOST_PARAMETERS, why_not_live
 from headscope.viz.export.tables import label_tables, note_tables
 from headscope.viz.lecture import Lecture
-from headscope.viz.lessons import other_tasks
+from headscope.viz.lessons import Task, tasks
 from headscope.viz.pages import equations
 from headscope.viz.pages.attention import first_share, roles
 from headscope.viz.pages.content import content_of, described, scene_for
 from headscope.viz.pages.experiments import EXPERIMENTS
-from headscope.viz.pages.lecture import in_place_of_a_picture, presented
 from headscope.viz.pages.packed import bytes_of, whole
 from headscope.viz.pages.parts import Overflowed
 from headscope.viz.pages.pictures import PICTURES, picture_for
+from headscope.viz.pages.presenting import in_place_of_a_picture, presented, words_of
 from headscope.viz.pages.runner import Request, Runner
 from headscope.viz.pages.scene import Scene, opening_head, scene_of
+from headscope.viz.step import Sentence
 from headscope.viz.text import Strings, strings
 from headscope.viz.text.examples import examples_for, presets
 from headscope.viz.view import (
@@ -118,6 +119,7 @@ class Site:
                 raise InputError("export_too_large", step=number, limit=50)
         return {
             "setting": setting(language),
+            "title": lecture.title,
             "steps": steps,
             "examples": {
                 name: example.model_dump(exclude_defaults=True)
@@ -145,17 +147,18 @@ class Site:
             trace, model = scene.trace, scene.request.model
             is_live = model in self.models and not _needs_python(view)
             if not is_live:
-                self._fixed.setdefault(scene.request, (scene.view, scene))
+                self._fix(scene, lecture.steps[number - 1].sentences)
         block = f"step{number}{say.language}"
         self._blocks[block] = _zipped(
             {"reworded": scene.say.reworded, "content": content_of(scene)}
         )
 
         step = lecture.steps[number - 1]
-        needs, instead = other_tasks().get(step.to_try, ("", ""))
-        if needs == "app" or (needs and not is_live):
+        task = tasks().get(step.to_try, Task("", ""))
+        by_looking = step.model_copy(update={"to_try": task.instead}) if task.needs else step
+        if task.needs == "app" or (task.needs == "model" and not is_live):
             steps = [*lecture.steps]
-            steps[number - 1] = step.model_copy(update={"to_try": instead})
+            steps[number - 1] = by_looking
             lecture = lecture.model_copy(update={"steps": tuple(steps)})
         if isinstance(scene, Overflowed):
             trace = scene.with_norm.trace  # which has the same pictures
@@ -163,7 +166,13 @@ class Site:
         if picture.starts is None and not picture.other_names:
             shown = shown.changed(picture.opens)[0]  # this model may lack the one that was named
         own = {"view": shown.model_dump(), "model": model, "recording": block}
-        return presented(view, lecture, say) | own
+        on_paper = {"task_on_paper": words_of(by_looking, say)["try"]}
+        return presented(view, lecture, say) | own | on_paper
+
+    def _fix(self, scene: Scene, sentences: Sequence[Sentence]) -> None:
+        """A step's ready-made sentences are stored too, so that they work without the model."""
+        for each in [scene, *(scene.after(x.changes(scene.view)) for x in sentences)]:
+            self._fixed.setdefault(each.request, (each.view, each))
 
     def _step_without_picture(
         self, lecture: Lecture, view: View, say: Strings

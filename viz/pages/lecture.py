@@ -1,26 +1,15 @@
-"""The list of a lecture's steps, and one step as it is presented."""
+"""The list of a lecture's steps, which is also its editor."""
 
 from collections.abc import Mapping
 from urllib.parse import urlencode
 
 from headscope.viz.images import MOST_IMAGE_BYTES
-from headscope.viz.lecture import LONGEST_FORMULA, LONGEST_NOTE, LONGEST_TITLE, Lecture, Step
-from headscope.viz.panels import (
-    Button,
-    Entry,
-    Formula,
-    Group,
-    Hidden,
-    Image,
-    ImageUpload,
-    Panel,
-    Text,
-    Thumbnail,
-    Words,
-)
+from headscope.viz.lecture import Lecture
+from headscope.viz.pages.presenting import in_place_of_a_picture, marked
+from headscope.viz.panels import Button, Entry, Group, ImageUpload, Panel, Popover, Text, Thumbnail
+from headscope.viz.step import LONGEST_FORMULA, LONGEST_NOTE, LONGEST_READING, LONGEST_TITLE, Step
 from headscope.viz.text import Strings
-from headscope.viz.text.markdown import markdown_tree
-from headscope.viz.view import PICTURE_FIELDS, View
+from headscope.viz.view import View
 
 
 def list_panels(
@@ -42,6 +31,8 @@ def list_panels(
         Group("choice", choices, say("page.lecture")),
         Button(say("lecture.present"), {"step": 1, "core": False} if lecture.steps else None),
     ]
+    if lecture.has_reading:
+        bar.append(Button(say("lecture.read"), {"step": 1, "core": False, "read": True}))
     if core:
         label = say("lecture.present_core", count=len(core))
         bar.append(Button(label, {"step": core[0], "core": True}))
@@ -64,48 +55,14 @@ def list_panels(
     return [Group("controls", bar), Group("list", rows), Text("caption", say(f"lecture.{about}"))]
 
 
-def presented(view: View, lecture: Lecture, say: Strings) -> dict[str, object]:
-    """The View's step: `Step` in web/page/step.js, which lays it out around the picture."""
-    assert view.step
-    step = lecture.steps[view.step - 1]
-    route = [(n, f"★ {each.title}" if each.core else each.title) for n, each in lecture.route(view)]
-    return {
-        "title": step.title,
-        "words": _words(step, say) if step.view or step.image else [],
-        "own_view": step.view and step.view.model_dump(include={"page", *PICTURE_FIELDS.values()}),
-        "route": route,
-        "controls": step.controls,
-        "reveal": step.reveal,
-        "has_answer": bool(step.answer) or step.withheld,
-    }
-
-
-def in_place_of_a_picture(step: Step, image_address: str, say: Strings) -> list[Panel]:
-    if step.image:
-        return [Image(step.image, image_address, step.title)]
-    return [Group("words", _words(step, say))]
-
-
-def _words(step: Step, say: Strings) -> list[Panel]:
-    words: list[Panel] = [Formula(step.formula)] if step.formula else []
-    task = say("lecture.try", task=step.to_try)
-    words += [Text("prose", _marked(step, step.note))] if step.note else []
-    words += [Text("label", _marked(step, task))] if step.to_try else []
-    words += [Hidden(say("lecture.answer"), _marked(step, step.answer))] if step.answer else []
-    words += [Text("withheld", "")] if step.withheld and not step.answer else []  # see lecture.css
-    return words
-
-
-def _marked(step: Step, text: str) -> Words:
-    return markdown_tree(text) if step.markdown else text
-
-
 def _row(number: int, step: Step, say: Strings) -> Group:
     hint = say("lecture.present_from", step=number)
     opener = Button(
         f"{number}{' ★' if step.core else ''}", {"step": number, "core": False}, hint=hint
     )
-    words = [Text("heading", step.title), Text("prose", _marked(step, step.note))]
+    words = [Text("heading", step.title), Text("prose", marked(step, step.note))]
+    if step.minutes:
+        words.append(Text("about", say("lecture.minutes", minutes=step.minutes)))
     return Group("row", [opener, *words])
 
 
@@ -134,6 +91,12 @@ def _own_row(number: int, step: Step, ids: tuple[int, ...], say: Strings) -> Gro
         Entry(say("lecture.place"), "place", f"{number}", edit | {"does": "place"}),
         button("↓", "down", number < len(ids)),
     ]
+    for_readers: list[Panel] = [
+        Text("about", say("lecture.about_reading")),
+        box("reading", step.reading, LONGEST_READING, lines=10),
+        Text("about", say("lecture.step_minutes")),
+        box("minutes", f"{step.minutes or ''}"),
+    ]
     boxes: list[Panel] = [
         box("title", step.title, LONGEST_TITLE),
         box("note", step.note, lines=3),
@@ -142,6 +105,7 @@ def _own_row(number: int, step: Step, ids: tuple[int, ...], say: Strings) -> Gro
         Text("about", say("lecture.step_try")),
         box("answer", step.answer, lines=2),
         Text("about", say("lecture.step_answer")),
+        Popover(say("lecture.reading") + (" ✓" if step.reading else ""), for_readers),
         Button("Markdown", marking, step.markdown, say("lecture.markdown", step=number), once=True),
         button("✕", "remove"),
     ]

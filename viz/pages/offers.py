@@ -5,12 +5,13 @@ from typing import Any, get_args
 from headscope.model.bundled import bundled_models, choose_model
 from headscope.model.config import MOST_CONTINUED, Config
 from headscope.viz.images import MOST_IMAGE_BYTES
-from headscope.viz.lecture import LONGEST_NOTE, LONGEST_TITLE, MOST_BYTES, Lecture
+from headscope.viz.lecture import MOST_BYTES, Lecture
 from headscope.viz.lessons import lesson
 from headscope.viz.pages.content import needs_model
 from headscope.viz.pages.runner import Runner
 from headscope.viz.pages.scene import config_of
 from headscope.viz.panels import Button, Changes, Entry, Form, Panel, Popover, Text, Upload
+from headscope.viz.step import LONGEST_NOTE, LONGEST_TITLE
 from headscope.viz.text import Strings
 from headscope.viz.text.examples import examples_for
 from headscope.viz.view import Language, Page, View

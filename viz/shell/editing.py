@@ -13,9 +13,10 @@ from headscope.viz.lecture import MOST_STEPS, Lecture, read_lecture
 from headscope.viz.pages.content import content_of, scene_for
 from headscope.viz.shell import navigation
 from headscope.viz.shell.messages import RUNNER, Ask, Own, Reply
+from headscope.viz.step import MOST_MINUTES
 from headscope.viz.view import View
 
-_TYPED = ("title", "note", "formula", "try", "answer")
+_TYPED = ("title", "note", "formula", "try", "answer", "reading", "minutes")
 
 
 def edit(reply: Reply, ask: Ask) -> None:
@@ -40,6 +41,7 @@ def edit(reply: Reply, ask: Ask) -> None:
             return None
         case "write", step:
             steps[step] |= words
+            steps[step]["minutes"] = steps[step].get("minutes") or 0  # for a box that was emptied
         case "remove", step:
             order.remove(step)
         case "up" | "down" as way, step:
@@ -55,6 +57,8 @@ def edit(reply: Reply, ask: Ask) -> None:
     except InputError as error:
         if error.cause == "wrong_in_step" and "formula" in words:  # as it is while it is typed
             return _refuse(reply, say("lecture.no_formula"))
+        if error.cause == "wrong_in_step" and "minutes" in words:
+            return _refuse(reply, say("lecture.no_minutes", most=MOST_MINUTES))
         raise
     # Typing on in one box is one change.
     box = f"{ask.get('id')} {[*words]}" if words.keys() & _TYPED and not added else ""

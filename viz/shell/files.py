@@ -55,7 +55,7 @@ def offer(reply: Reply, ask: Ask) -> None:
         if view.page == "lecture":
             lecture = _whole(reply, ask)
             offered = pages(lecture)
-            if any(step.answer for step in lecture.steps):
+            if any(step.has_answer for step in lecture.steps):
                 students = pages(lecture, answers=False)
                 offered = [Text("label", say("export.with_answers")), *offered]
                 offered += [Text("label", say("export.no_answers")), *students]

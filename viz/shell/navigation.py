@@ -25,7 +25,7 @@ def change(reply: Reply, changes: Ask) -> None:
         kept = {"page": "lecture", "lecture": view.lecture, "language": view.language}
         if view.lecture == "tour":  # whoever clicked "Start here" has never seen that list
             kept = {"language": view.language}
-        _show(reply, state.before.changed(kept | defaults("step", "core", "carried"))[0])
+        _show(reply, state.before.changed(kept | defaults("step", "core", "carried", "read"))[0])
     else:
         state.before = state.before if state.view.step else state.view
         _show(reply, view, opens_step=True)

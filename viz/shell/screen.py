@@ -16,9 +16,10 @@ from headscope.viz.lecture import Lecture
 from headscope.viz.lessons import LISTED, lesson
 from headscope.viz.pages import downloads, learning, toys
 from headscope.viz.pages.content import content_of, scene_for
-from headscope.viz.pages.lecture import in_place_of_a_picture, list_panels, presented
+from headscope.viz.pages.lecture import list_panels
 from headscope.viz.pages.offers import offers
 from headscope.viz.pages.pictures import picture_for
+from headscope.viz.pages.presenting import in_place_of_a_picture, presented
 from headscope.viz.pages.scene import BareScene, Scene
 from headscope.viz.panels import Button, Group, Panel, Text
 from headscope.viz.server import memory, queueing

@@ -22,7 +22,8 @@ const SLIDE_FONT = '"Noto Sans CJK KR", "Malgun Gothic", "Apple SD Gothic Neo", 
 export function readTheme(element, context) {
   const style = getComputedStyle(element.closest(".hs-stage") ?? element);
   const size = parseFloat(style.fontSize);
-  const isInHall = element.closest(innerWidth > 950 ? ".hs-presenting" : ".hs-snapshot") !== null;
+  const hall = innerWidth > 950 ? ".hs-presenting:not(.hs-read)" : ".hs-snapshot";
+  const isInHall = element.closest(hall) !== null;
   return {
     ...colours(context, isLight((style.color.match(/[\d.]+/g) ?? []).map(Number))),
     ink: style.color,

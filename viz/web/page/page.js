@@ -12,7 +12,9 @@ import { createReplaced } from "#web/page/replaced.js";
 import { aroundStep, givesAway } from "#web/page/step.js";
 import { topBar } from "#web/page/top_bar.js";
 import { createTyping } from "#web/page/typing.js";
+import { createArticle } from "#web/panels/article.js";
 import * as bar from "#web/panels/bar.js";
+import { createOption, createSentences } from "#web/panels/exercises.js";
 import { createImage, createImageUpload } from "#web/panels/images.js";
 import { createPresenter } from "#web/panels/presenter.js";
 import { createRenderer } from "#web/panels/renderer.js";
@@ -28,32 +30,35 @@ import { text } from "#web/pictures/controls.js";
  * @property {string[]} notes About the link, or about what was last asked for.
  * @property {import("./top_bar.js").Offers} [offers] Unless a step is presented.
  * @property {import("./step.js").Step} [step]
+ * @property {boolean} [isRevisited] Back has led to this step, so its picture comes whole.
  * @property {import("#web/panels/renderer.js").Changes?} [asks] For the rest, once this is drawn.
  * @property {import("#web/panels/presenter.js").Invitation?} [invitation] Where a class is served.
  */
 
 const MAKERS = {
   ...bar,
+  createArticle,
   createExplorer,
   createImage,
   createImageUpload,
   createMap,
+  createOption,
   createPicture,
   createPresenter,
+  createSentences,
   createThumbnail,
 };
 
 /** @param {Screen} screen @param {Panel[]} replaced The offer to bring back what a click replaced. */
-export function panelsOf({ setting, view, body, models, notes, offers, step }, replaced = []) {
+export function panelsOf(screen, replaced = []) {
+  const { setting, view, body, models, notes, offers, step } = screen;
   const say = sayerOf(body, setting);
   const noted = notes.length ? [text("note", notes.join(" "))] : [];
   if (step) {
-    const { slide, presenter } = aroundStep(view, step, say, setting.rules);
-    const picture = compose(body, setting, {
-      hidesCaption: givesAway(view, step),
-      reveals: step.reveal,
-    });
-    return [slide, ...noted, ...picture, presenter];
+    const reveals = step.reveal && !step.article && !screen.isRevisited;
+    const options = { hidesCaption: givesAway(view, step), reveals };
+    const picture = [...noted, ...compose(body, setting, options)];
+    return aroundStep(view, step, contentOf(body), picture, say, setting.rules);
   }
   const above = offers ? topBar(view, offers, models, say, setting.rules) : [];
   const below = compose(body, setting, { hasSentenceBox: true, models });
@@ -64,6 +69,7 @@ export function panelsOf({ setting, view, body, models, notes, offers, step }, r
 export function createPage(host) {
   const typing = createTyping();
   const replaced = createReplaced();
+  let [step, wentBack, isRevisited] = [0, false, false];
   const renderer = createRenderer(MAKERS, {
     ...host,
     onAsk: (changes) => host.onAsk(completed(changes)),
@@ -75,6 +81,8 @@ export function createPage(host) {
 
   /** @param {Changes} changes @returns {Changes} */
   function completed(changes) {
+    if (changes.command === "turn" || changes.command === "visit" || "step" in changes)
+      wentBack = changes.by < 0;
     const view = typing.view();
     if (view) replaced.note(changes, { ...view, ...drafts() }, renderer.context.rules);
     return typing.completed(changes);
@@ -98,7 +106,9 @@ export function createPage(host) {
       typing.show(contentOf(body)?.view ?? screen.view, { language, models, rules });
       renderer.context.invitation = invitation;
       const say = sayerOf(body, setting);
-      renderer.draw(panelsOf(screen, replaced.panels(screen.view, say)), setting, say);
+      if (screen.view.step !== step) [step, isRevisited] = [screen.view.step, wentBack];
+      const panels = panelsOf({ ...screen, isRevisited }, replaced.panels(screen.view, say));
+      renderer.draw(panels, setting, say);
     },
   };
 }

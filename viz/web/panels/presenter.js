@@ -4,11 +4,13 @@
 import { html } from "#web/base/dom.js";
 import { fitWords } from "#web/panels/fitting.js";
 import { focusPage } from "#web/panels/focus.js";
-import { createReveal, PAGING } from "#web/panels/reveal.js";
+import { createReveal, createTurns, PAGING } from "#web/panels/reveal.js";
 
 /** @typedef {{address: string, code: string}} Invitation With its QR code, as an image's source. */
 
 const TYPING = "input[type=text], input[type=number], textarea";
+const ANSWERS = ".hs-hidden, .hs-right";
+const SCROLLING = /^(Page|Arrow(Up|Down)|Home|End)/;
 const SMALLEST = 11; // pixels
 const SCROLLS_UP_TO = 950; // pixels across, as in presenter.css
 const COMPOSING = 229; // the key code of a press that an input method has taken
@@ -18,7 +20,7 @@ export function createPresenter(context, { fillsScreen }) {
   /** @type {[number, string][]} */ let route = [];
   let [step, hasStartButton, given] = [0, false, ""];
   let [reveals, turning] = [false, 0]; // which way, while another step is awaited
-  let wasComposing = false;
+  let [wasComposing, isRead] = [false, false];
 
   const button = (/** @type {() => void} */ onclick) =>
     Object.assign(html("button", { class: "hs-button" }), { onclick });
@@ -26,6 +28,7 @@ export function createPresenter(context, { fillsScreen }) {
     previous: button(() => turn(-1)),
     next: button(() => turn(1)),
     own_sentences: button(() => context.onAsk({ step, carried: false })),
+    read: button(() => context.onAsk({ read: !isRead })),
     invite: button(showInvitation),
     full_screen: button(toggleFullScreen),
     keys: button(showKeys),
@@ -47,21 +50,54 @@ export function createPresenter(context, { fillsScreen }) {
   const invitation = html("dialog", { class: "hs-keys hs-invitation" });
   invitation.addEventListener("click", () => invitation.close());
   const { previous, next, own_sentences, full_screen, leave: leaving } = buttons;
+  for (const each of [full_screen, buttons.keys]) each.classList.add("hs-for-a-hall");
   const hasModel = context.can?.({ carried: true }) ?? true;
   const middle = hasModel ? [form, own_sentences] : [limits];
-  const ends = [buttons.invite, full_screen, buttons.keys, ...(hasModel ? [leaving] : [])];
+  const ends = [
+    buttons.read,
+    buttons.invite,
+    full_screen,
+    buttons.keys,
+    ...(hasModel ? [leaving] : []),
+  ];
   const element = html("nav", { class: "hs-presenter" }, previous, steps, next, ...middle, ...ends);
   element.append(keys, invitation);
 
   const goTo = (/** @type {number} */ place) => context.onAsk({ step: route[place][0] });
   /** @type {Element} */ let stage;
   const revealing = createReveal(() => stage);
+  const words = createTurns(() => stage);
 
   /** @param {number} by */
   function turn(by, skipsStages = false) {
-    if (reveals && !skipsStages && !turning && revealing.turn(by)) return;
+    if (!skipsStages && !turning && turnWithinStep(by)) return nameNext();
     turning = route[route.findIndex(([number]) => number === step) + by] ? by : turning;
     context.onAsk({ command: "turn", by });
+  }
+
+  /** The picture's stages come first, and then the step's other words. @param {number} by */
+  function turnWithinStep(by) {
+    if (by < 0 && words.turn(by)) return true;
+    if (reveals && revealing.turn(by)) return true;
+    if (by < 0 || !words.turn(by)) return false;
+    stage.scrollTop = 0; // on a phone, the words may be off screen
+    return true;
+  }
+
+  /** Its label says what it will bring. */
+  function nameNext() {
+    const coming = words.next() ? `turn_${words.next()}` : "next";
+    const name = reveals && revealing.hasMore() ? "more" : coming;
+    next.textContent = context.text[name];
+    next.ariaDisabled = `${name === "next" && step === route.at(-1)?.[0]}`;
+  }
+
+  function toggleAnswer() {
+    const within = stage.querySelector("section[aria-current]") ?? stage;
+    /** @type {HTMLDetailsElement[]} */
+    const answers = [...within.querySelectorAll("details")].filter((each) => each.matches(ANSWERS));
+    const isOpen = answers.every((each) => each.open);
+    for (const each of answers) each.open = !isOpen;
   }
 
   const fit = () => fitWords(stage, innerWidth > SCROLLS_UP_TO ? SMALLEST : Infinity);
@@ -107,6 +143,11 @@ export function createPresenter(context, { fillsScreen }) {
   function onKey(event) {
     wasComposing = event.isComposing || event.keyCode === COMPOSING;
     if (event.altKey || event.ctrlKey || event.metaKey) return;
+    // A reader scrolls with these, so the picture must not take them unless it has the focus.
+    if (isRead && SCROLLING.test(event.key) && !event.shiftKey) {
+      if (!document.activeElement?.closest(".hs-live")) event.stopPropagation();
+      return;
+    }
     const typingIn = /** @type {HTMLInputElement?} */ (document.activeElement?.closest(TYPING));
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = typingIn
@@ -119,8 +160,7 @@ export function createPresenter(context, { fillsScreen }) {
           KeyB: toggleAlone, // a clicker's button for a blank screen sends one of these two
           Period: toggleAlone,
           KeyQ: showInvitation,
-          KeyA: () =>
-            /** @type {HTMLElement?} */ (document.querySelector(".hs-hidden summary"))?.click(),
+          KeyA: toggleAnswer,
           Home: () => goTo(0),
           End: () => goTo(route.length - 1),
           Escape: stage.querySelector(".hs-help[open]") ? undefined : onEscape,
@@ -152,6 +192,7 @@ export function createPresenter(context, { fillsScreen }) {
   const listening = new AbortController();
   const { signal } = listening;
   addEventListener("keyup", onEnter, { signal });
+  addEventListener("click", () => requestAnimationFrame(nameNext), { signal });
   addEventListener("resize", fit, { signal });
   addEventListener("toggle", fit, { signal, capture: true }); // an answer is shown or hidden
   // While capturing, so that no control that has the focus can keep these keys to itself.
@@ -164,14 +205,19 @@ export function createPresenter(context, { fillsScreen }) {
       const { text } = context;
       stage = /** @type {Element} */ (element.parentElement);
       const isNew = panel.step !== step;
-      ({ route, step, reveal: reveals } = panel);
+      ({ route, step, reveal: reveals, isRead } = panel);
+      words.draw(panel.turns, isNew ? (turning < 0 ? Infinity : 0) : undefined);
+      if (isNew) stage.scrollTop = 0;
       if (isNew || !reveals) revealing.show(reveals && turning >= 0 ? 1 : Infinity);
       else revealing.keep();
       turning = 0;
       const shown = route.findIndex(([number]) => number === step);
       for (const [name, each] of Object.entries(buttons)) each.textContent = text[name];
-      previous.ariaDisabled = `${shown === 0 && !reveals}`;
-      next.ariaDisabled = `${shown === route.length - 1 && !reveals}`;
+      previous.ariaDisabled = `${shown === 0 && !reveals && panel.turns.length < 2}`;
+      nameNext();
+      requestAnimationFrame(nameNext); // once the picture has been drawn, and its stages are known
+      buttons.read.textContent = isRead ? text.present : text.read;
+      buttons.read.hidden = !panel.isReadable && !isRead;
       own_sentences.hidden = !panel.carried;
       buttons.invite.hidden = !context.invitation;
       steps.ariaLabel = text.step;
@@ -194,6 +240,7 @@ export function createPresenter(context, { fillsScreen }) {
     },
     destroy() {
       revealing.show(Infinity);
+      words.draw([]);
       stage.classList.remove("hs-alone");
       listening.abort();
       if (document.fullscreenElement) toggleFullScreen();

@@ -128,6 +128,9 @@ export function createRenderer(makers, host) {
       }
       const presenter = panels.find((panel) => panel.type === "Presenter");
       element.classList.toggle("hs-presenting", Boolean(presenter));
+      element.classList.toggle("hs-read", Boolean(presenter?.isRead));
+      element.classList.toggle("hs-uncaptioned", presenter?.caption === false);
+      element.classList.toggle("hs-exercise", Boolean(presenter?.hasAnswer));
       context.controls = presenter?.controls;
       element.classList.toggle("hs-staged", Boolean(context.controls));
       children.draw(panels);

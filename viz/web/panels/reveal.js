@@ -59,6 +59,7 @@ export function createReveal(root) {
   return {
     show,
     keep: () => show(shown),
+    hasMore: () => all('[data-turns="1"][aria-disabled="false"]').length > 0 || shown < count(),
     /** False if there is no stage that way. @param {number} by */
     turn(by) {
       const [button] = all(`[data-turns="${by}"][aria-disabled="false"]`);
@@ -67,6 +68,36 @@ export function createReveal(root) {
       if (hasStage && (by > 0 || !button)) show(wanted);
       else if (button) button.click();
       else return false;
+      return true;
+    },
+  };
+}
+
+/** A step's note, formula, task and caption, one at a time. @param {() => Element} root */
+export function createTurns(root) {
+  /** @type {string[]} */ let names = [];
+  let shown = 0;
+
+  /** @param {number} turn From 0. */
+  function show(turn) {
+    shown = Math.max(0, Math.min(turn, names.length - 1));
+    for (const [at, each] of root().querySelectorAll(".hs-turn").entries())
+      each.toggleAttribute("inert", at !== shown);
+    const isAwaited = names.includes("caption") && names[shown] !== "caption";
+    root().classList.toggle("hs-caption-waits", isAwaited);
+  }
+
+  return {
+    /** @param {string[]} all */
+    draw(all, turn = shown) {
+      names = all;
+      show(turn);
+    },
+    next: () => names[shown + 1],
+    /** False if there is none that way. @param {number} by */
+    turn(by) {
+      if (!names[shown + by]) return false;
+      show(shown + by);
       return true;
     },
   };

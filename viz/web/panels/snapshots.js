@@ -22,13 +22,19 @@ export function drawSnapshot(context, parent, panels, own, arrange) {
   arrange?.(snapshot);
   for (const each of snapshot.querySelectorAll(PICTURES))
     each.dispatchEvent(new Event("hs-placed"));
-  const copy = /** @type {HTMLElement} */ (snapshot.cloneNode(true));
-  const drawn = snapshot.querySelectorAll("canvas");
+  const copy = copyOf(snapshot);
+  children.draw([]);
+  snapshot.replaceWith(copy);
+  return copy;
+}
+
+/** With what is painted on its canvases. @param {HTMLElement} element */
+export function copyOf(element) {
+  const copy = /** @type {HTMLElement} */ (element.cloneNode(true));
+  const drawn = element.querySelectorAll("canvas");
   copy.querySelectorAll("canvas").forEach((canvas, at) => {
     if (canvas.width && canvas.height) canvas.getContext("2d")?.drawImage(drawn[at], 0, 0);
   });
-  children.draw([]);
-  snapshot.replaceWith(copy);
   return copy;
 }
 

@@ -46,7 +46,7 @@ export function createFormula() {
 }
 
 /** @param {Tree | string} tree @returns {Element | string} */
-function built(tree, space = "http://www.w3.org/1999/xhtml") {
+export function built(tree, space = "http://www.w3.org/1999/xhtml") {
   if (typeof tree === "string") return tree;
   const [tag, attributes, ...children] = tree;
   const own = tag === "math" ? "http://www.w3.org/1998/Math/MathML" : space;

@@ -106,7 +106,8 @@ function onSettled(reply, last) {
     screen.draw({ ...reply.screen, setting, notes });
   }
   const search = reply.address && `?${reply.address}`;
-  const isNew = search !== location.search && last.command !== "visit";
+  const isScrolling = [search, location.search].every((each) => /[?&]read=1/.test(each));
+  const isNew = search !== location.search && last.command !== "visit" && !isScrolling;
   history[isNew ? "pushState" : "replaceState"](reply.state, "", location.pathname + search);
   if (last.does === "add_slide")
     /** @type {HTMLElement?} */ (

@@ -68,7 +68,7 @@ async function draw() {
   onScreen = view = { ...view, ...only(site.rules.defaults, screen.dropped) };
   [isDrawing, page.element.ariaBusy, lastStep] = [false, "false", view.step ?? lastStep];
   page.draw(screen.screen);
-  remember(!arrival);
+  remember(!arrival && !view.read); // scrolling must not fill the history
 }
 
 /** @param {View} wanted @returns {Promise<{screen: Screen, dropped: string[]}>} */
@@ -103,7 +103,11 @@ async function screenOf(wanted) {
   if (arrival?.missing) notes.push(say("note.not_here", { step: arrival.missing }));
 
   const other_language = Object.keys(site.languages).find((each) => each !== language);
-  const around = step ? { step: { ...step, other_language } } : { offers: offers(language) };
+  const { title, steps: sections } = site.languages[language];
+  const article = wanted.read ? { title, sections } : null;
+  const around = step
+    ? { step: { ...step, article, other_language } }
+    : { offers: offers(language) };
   return { screen: { setting, view: wanted, body, models, notes, ...around }, dropped };
 }
 

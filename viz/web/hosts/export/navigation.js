@@ -8,7 +8,7 @@ import { after, differences, only } from "#web/base/view.js";
 import { linkTo, readLink } from "#web/hosts/export/links.js";
 import { modelForTyped } from "#web/page/typing.js";
 
-const PRESENTING = ["lecture", "step", "core", "carried", "language"];
+const PRESENTING = ["lecture", "step", "core", "carried", "read", "language"];
 
 /** @param {Site} site @param {Sources} sources */
 export function createNavigation(site, sources) {
@@ -76,7 +76,11 @@ export function createNavigation(site, sources) {
     const missing = view.step && !stepOf(view) ? view.step : 0;
     if (missing) view.step = null;
     if (!view.step && !site.opening && (isBare || !isLive))
-      view = opened({ ...view, carried: false }, 1);
+      // A hand-out is for reading, unless its address names a step to present.
+      view = opened(
+        { ...view, carried: false, read: given.read ?? stepsOf(view)[0].is_readable },
+        1,
+      );
     else if (view.step && isBare) view = opened({ ...view, carried: false }, view.step);
     else if (view.step) view = { ...defaults, ...given };
     const isRecorded = view.step && (isAsRecorded(view) || view.carried);
@@ -103,11 +107,12 @@ export function createNavigation(site, sources) {
         : view;
     if (changes.step) return opened({ ...view, ...changes }, changes.step);
     const wanted = after(view, changes, site.rules);
+    if ("read" in changes) return wanted;
     // A recording stays on screen, and the sentence waits for the steps that can use it.
     if (changes.carried && !sources.pictureOf(wanted)) return opened(wanted, view.step);
     if (changes.language && view.step)
       return isAsRecorded(view) || !sources.pictureOf(view) ? opened(wanted, view.step) : wanted;
-    if (changes.step === null) return drawable({ ...wanted, carried: false });
+    if (changes.step === null) return drawable({ ...wanted, carried: false, read: false });
     if (!sources.aboutOf(wanted) && !isLive) return view;
     return "kind" in changes ? drawable(wanted) : inAnotherModel(view, drawable(wanted), changes);
   }
@@ -115,6 +120,7 @@ export function createNavigation(site, sources) {
   /** Whether a control that asks for this has anything to show. @param {View} view @param {Changes} changes */
   function can(view, changes) {
     if (changes.step || changes.language || changes.command === "turn") return true;
+    if ("read" in changes) return true;
     if (changes.step === null || changes.carried) return isLive;
     if (changes.command) return false;
     const isTopBar = !view.step && (Object.keys(changes).join() === "page" || "model" in changes);

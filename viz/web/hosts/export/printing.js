@@ -37,13 +37,24 @@ export async function prepareToPrint(site, { element, context }, isPresenting) {
     steps.forEach((/** @type {Step} */ step, at) => {
       const number = { type: "Text", style: "about", text: `${at + 1} / ${steps.length}` };
       const body = unpack(/** @type {Uint8Array} */ (recordings.get(step.recording)));
-      const screen = { setting, view: step.view, body, models: [], notes: [], step };
+      const screen = { setting, view: step.view, body, models: [], notes: [], step: onPaper(step) };
       const panels = panelsOf(screen).filter(({ type }) => type !== "Presenter");
       const own = { controls: step.controls, say: sayerOf(body, setting) };
-      drawSnapshot(context, deck, [...panels, number], own, fit).inert = false;
+      const page = drawSnapshot(context, deck, [...panels, number], own, (snapshot) => {
+        const wantsCaption = !step.turns.length || step.turns.includes("caption");
+        snapshot.classList.toggle("hs-uncaptioned", step.is_withheld || !wantsCaption);
+        fit(snapshot);
+      });
+      page.inert = false;
     });
   });
   document.documentElement.dataset.printable = "";
+}
+
+/** With all of its words at once, and none that asks for a click. @param {Step} step */
+function onPaper(step) {
+  const words = { ...step.words, try: step.task_on_paper ?? step.words.try, sentences: [] };
+  return { ...step, words, turns: [] };
 }
 
 /** Paper cannot be clicked or scrolled. @param {HTMLElement} snapshot */

@@ -21,11 +21,12 @@ import { unpack } from "#web/packing.js";
  * @property {View} view
  * @property {string | null} model Null: its picture needs none, or it has only words or an image.
  * @property {string} recording The block with its data.
+ * @property {import("#web/panels/renderer.js").Panel[]} [task_on_paper] One that needs no control.
  * @typedef {import("#web/page/step.js").Step & Recorded} Step
  *
  * @typedef {object} InLanguage
  * @property {Setting} setting
- * @property {Step[]} steps
+ * @property {string} title @property {Step[]} steps
  * @property {Record<string, View>} examples @property {Record<string, Changes>} presets
  *
  * @typedef {object} Site

@@ -1,0 +1,59 @@
+"""A lesson as one article, and a step's words one at a time."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from headscope.viz.lessons import lesson
+from tests.browser.charts import choose, settle
+
+pytestmark = pytest.mark.kept_page
+STEPS = lesson("en", "attention").steps
+TOP = "section => section.getBoundingClientRect().top"
+
+
+def first_with(field):
+    return next((n, step) for n, step in enumerate(STEPS, start=1) if getattr(step, field))
+
+
+@pytest.mark.parametrize("width", [1366, 390])
+def test_the_picture_follows_the_scrolling_and_an_exercise_answers(page, visit, width):
+    page.set_viewport_size({"width": width, "height": 768})
+    visit(page="lecture", lecture="attention")
+    choose(page, "Read")
+    sections = page.locator(".hs-article > section")
+    expect(sections).to_have_count(len(STEPS))
+    visited = page.evaluate("history.length")
+
+    number, step = first_with("choices")
+    section = sections.nth(number - 1)
+    section.evaluate("section => section.scrollIntoView()")
+    expect(page).to_have_url(re.compile(rf"step={number}\b"))
+    expect(section.locator(".hs-live > *")).not_to_have_count(0)
+    settle(page)
+    assert section.evaluate(TOP) == pytest.approx(0, abs=2)
+    assert page.evaluate("history.length") == visited
+    for option, choice in zip(section.locator(".hs-option").all(), step.choices, strict=True):
+        verdict = option.get_by_text("Right." if choice.right else "No.").first
+        expect(verdict).to_be_hidden()
+        option.locator("summary").click()
+        expect(verdict).to_be_visible()
+
+    choose(page, "Slides")
+    expect(page.locator(".hs-reading")).to_have_count(0)
+    expect(page.locator(".hs-title")).to_have_text(step.title)
+
+
+def test_next_says_what_it_brings_and_a_ready_made_sentence_keeps_the_task(page, visit):
+    number, step = first_with("sentences")
+    visit(lecture="attention", step=number)
+    note, task = page.locator(".hs-slide .hs-prose"), page.locator(".hs-slide .hs-label")
+    expect(note).to_be_visible()
+    expect(task).to_be_hidden()
+    while not task.is_visible():
+        page.get_by_role("button", name=re.compile("(Show more|The formula|Try it) ▶")).click()
+    expect(note).to_be_hidden()
+    choose(page, step.sentences[-1].text)
+    expect(page.locator(".hs-result")).to_contain_text(step.sentences[-1].text)
+    expect(task).to_be_visible()
