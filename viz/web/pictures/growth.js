@@ -47,7 +47,12 @@ export function growth({ trace, say }, { tokens, at, longest }, place, colours, 
   const { faint, rule, ink, paper } = room.colours;
   const small = Math.max(room.smallest, 0.85 * unit);
   const isNarrow = place.width < 34 * unit;
-  const [left, right] = [place.x + 8, place.x + place.width - (isNarrow ? 7.2 : 13) * unit];
+  const reasons = isNarrow ? [] : ["attention", "cache"].map((part) => say(`size.why_${part}`));
+  const margin = Math.max(
+    room.widthOf(say("size.feed_forward"), Math.max(small, unit)),
+    ...reasons.map((text) => room.widthOf(text, small)),
+  );
+  const [left, right] = [place.x + 8, place.x + place.width - margin - 0.8 * unit];
   const foot = place.y + place.height - 2.7 * unit;
   const xOf = (/** @type {number} */ length) => left + ((right - left) * length) / longest;
   const [own, half, most] = [at(tokens), at(longest / 2), at(longest)];

@@ -93,7 +93,7 @@ function headlineOf({ view, trace, say }, run, stage) {
 
 /** @param {Input} input @param {Run} run @param {Stage} stage @param {string} headline @param {Room} room */
 function marksOf(input, run, { name, reached }, headline, room) {
-  const layout = layOut(run, room);
+  const layout = layOut(run, room, input.say);
   const scene = { input, run, layout, room, reached };
   /** @param {(scene: Scene, tower: typeof layout.towers[0]) => Mark[]} part */
   const inEach = (part) => layout.towers.flatMap((tower) => part(scene, tower));
@@ -134,12 +134,13 @@ function heading({ input, run, layout, room }, headline) {
   const width = isNarrow ? room.width - 2 * left : layout.candidates.x - left - 10.5 * unit;
   const isRoomy = run.cross && !isNarrow; // above an encoder, which is the lower tower
   const size = type(isRoomy ? 1.45 : isNarrow ? 1.05 : 1.2);
+  const beside = isRoomy ? layout.last.frame.x - left - unit : width;
   const look = { size, isBold: true, anchor: /** @type {const} */ ("start") };
   const lines = paragraph(
     "headline",
     [left, (isRoomy ? 4.8 : 3) * unit],
     headline,
-    width,
+    Math.min(width, beside),
     room,
     look,
   );

@@ -1,5 +1,6 @@
 /** Where the parts of "The whole model" go: a tower of columns for each stack, from the bottom up. */
 
+/** @import {Say} from "#web/base/text.js" */
 /** @import {Box} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {Run, Stack} from "./run.js" */
@@ -20,17 +21,24 @@ import { tokenRow } from "#web/drawing/tokens.js";
  */
 
 // Sizes are in units of about one font size.
-const MARGIN = 11.5; // for the names of the rows
+
 const [NARROWEST, NARROWEST_ON_A_PHONE, WIDEST] = [3.3, 1.6, 8]; // of a column
 export const CANDIDATE_ROW = 1.15;
 
-/** @param {Run} run @param {Room} room */
-export function layOut(run, room) {
+/** @param {Run} run @param {Room} room @param {Say} say */
+export function layOut(run, room, say) {
   const { stacks } = run;
   const hasBoth = stacks.length > 1;
   const isNarrow = room.width < 50 * Math.min(room.font, room.height / 32);
   const unit = Math.min(room.font * 1.1, room.height / (isNarrow ? 45 : 32));
-  const [margin, gap] = isNarrow ? [0.2 * unit, 0.8 * unit] : [MARGIN * unit, 2.2 * unit];
+  /** A size of type, as a share of the unit. @param {number} share */
+  const type = (share) => Math.max(room.smallest, share * unit);
+  const longest = Math.max(
+    room.widthOf(say("map.cross_attention"), type(1)),
+    ...["mixes", "looks_back"].map((name) => room.widthOf(say(`flow.${name}`), type(0.8))),
+  );
+  // The margin has the names of the rows.
+  const [margin, gap] = isNarrow ? [0.2 * unit, 0.8 * unit] : [longest + 1.2 * unit, 2.2 * unit];
   const lane = (isNarrow ? 1 : 1.6) * unit; // on the right, for the token that is fed back
   // A single tower has names on its left, and the token that is fed back on its right.
   const right = hasBoth ? margin + gap : isNarrow ? margin : 8 * unit;
@@ -59,7 +67,9 @@ export function layOut(run, room) {
     );
     const [from, to] = [own[0].x - pitch / 2, own[0].x + (own.length - 0.5) * pitch];
     const largest = (1.2 * unit) / room.font;
-    return tokenRow(names, from, to, room, { isEven: true, largest });
+    // Slanted, the tokens would lose their glosses, so in a hall they may be a little smaller.
+    const smallest = Math.min(room.smallest, Math.max(11, 0.8 * unit));
+    return tokenRow(names, from, to, { ...room, smallest }, { isEven: true, largest });
   });
   const depth = Math.max(...rows.map((row) => row.depth), 2.4 * unit);
   // On a phone the token that is fed back goes beneath the others, and above the buttons that save.
@@ -90,7 +100,9 @@ export function layOut(run, room) {
   const last = towers[towers.length - 1];
   const { frame } = last;
   const laneX = Math.min(frame.x + frame.width + (hasBoth ? 0 : right) + lane, room.width - 6);
-  const width = Math.min(16 * unit, room.width - lane - 8.5 * unit);
+  // The candidates reach over the last column, so that its arrow is straight.
+  const reach = laneX - lane - last.columns[last.columns.length - 1].x + 1.5 * unit;
+  const width = Math.min(Math.max(16 * unit, reach), room.width - lane - 8.5 * unit);
   return {
     unit,
     pitch,
@@ -104,8 +116,7 @@ export function layOut(run, room) {
     laneX,
     candidates: { ...candidates, x: laneX - lane - width, width },
     strip: { width: Math.min(pitch * 0.66, 4.4 * unit), height: 0.85 * unit },
-    /** A size of type, as a share of the unit. @param {number} share */
-    type: (share) => Math.max(room.smallest, share * unit),
+    type,
   };
 }
 

@@ -75,7 +75,8 @@ export function choosing({ input, run, layout, room }) {
     [entry, start - 0.55 * unit],
     [entry, foot],
   ];
-  const [barsFrom, longest] = [place.x + 0.38 * place.width, 0.62 * place.width - 4 * unit];
+  const barsFrom = place.x + 0.38 * place.width;
+  const longest = 0.62 * place.width - room.widthOf("99.9%", type(0.85)) - unit;
   const rows = run.candidates.flatMap(({ name, probability, isChosen }, rank) => {
     const y = rowMiddle(layout, rank);
     const look = { size: type(isChosen ? 1 : 0.85), isBold: isChosen };
