@@ -40,7 +40,9 @@ def marks_of(file: Path, limits: Limits) -> Marks:
 
 def read_cells(file: Path) -> list[str]:
     """The code of each code cell."""
-    notebook = json.loads("\n".join(decode_lines(file.read_bytes(), "it")))
+    if not (text := "\n".join(decode_lines(file.read_bytes(), "it")).strip()):
+        raise ValueError("it is empty")
+    notebook = json.loads(text)
     code = ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
     return [each.replace("\r\n", "\n") for each in code]
 

@@ -39,6 +39,17 @@ def word_spans(tokens: Tokens) -> Spans:
     return [range(start, stop) for start, stop in pairwise(starts)]
 
 
+def with_template_joined(tokens: Tokens, spans: Spans) -> Spans:
+    """Each stretch of a chat template as one. The first token stays apart: weight rests on it."""
+    joined: Spans = []
+    for span in spans:
+        if span.start > 1 and tokens[span.start - 1].in_template and tokens[span.start].in_template:
+            joined[-1] = range(joined[-1].start, span.stop)
+        else:
+            joined.append(span)
+    return joined
+
+
 def stays_apart(before: Token, token: Token) -> bool:
     """Where a script has no spaces, nothing says which tokens make a word."""
     last, first = before.text[-1:], token.text[:1]

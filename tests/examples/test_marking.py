@@ -146,7 +146,7 @@ def test_one_notebook_costs_no_other_its_row_and_no_text_becomes_a_formula(tmp_p
     notebook(tmp_path / "a.ipynb", "fails")
     notebook(tmp_path / "x;=2+3;.IPYNB", "passes")
     notebook(tmp_path / "._a.ipynb", "what macOS leaves")
-    for name, text in {"=1": "<html>", "b": "[" * 100_000, "c": '{"cells": [7]}'}.items():
+    for name, text in {"=1": "", "b": "[" * 100_000, "c": '{"cells": [7]}'}.items():
         (tmp_path / f"{name}.ipynb").write_text(text)
     marking.main([str(tmp_path), str(tmp_path / "marks.csv")])
 

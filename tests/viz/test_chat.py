@@ -9,7 +9,7 @@ import pytest
 
 import headscope
 from headscope.viz.notebook.scenes import scene_for
-from headscope.viz.pages.pictures import pictures_of
+from headscope.viz.pages.pictures import PICTURES, pictures_of
 from headscope.viz.shell.messages import RUNNER, Message
 from headscope.viz.shell.screen import reply_to
 from headscope.viz.view import View
@@ -72,8 +72,17 @@ def test_the_labels_of_the_template_are_marked(chat):
     names = shown.sent["content"]["trace"]["wording"]["en"]["names"]["decoder"]
     marks = [each.get("in_template", False) for each in names["tokens"]]
     assert marks == [token.in_template for token in shown.trace.decoder.tokens]
-    own = [each["text"] for each in names["words"] if not each.get("in_template")]
-    assert own[:6] == ["Why", "is", "the", "dog", "old", "?"]
+    words = " ".join(each["text"] for each in names["words"][:9])
+    assert words == "[start] [template] Why is the dog old ? [template]"
+
+
+def test_every_picture_can_be_drawn_in_a_chat(chat):
+    trace = chat().trace
+    for each in PICTURES:
+        if each.needs_model and each.applies(trace):
+            shown = chat(**each.opens)
+            assert shown.trace.is_chat
+            shown.assert_drawable()
 
 
 def test_a_notebook_shows_a_chat_and_refuses_one_without_a_template(tiny_chat, tiny_gpt):

@@ -11,7 +11,7 @@ import numpy as np
 
 from headscope.model.analysis.flow import value_lengths
 from headscope.model.analysis.unsure import unsure_words
-from headscope.model.analysis.words import word_spans
+from headscope.model.analysis.words import with_template_joined, word_spans
 from headscope.model.config import Kind
 from headscope.model.tokens.tokenizer import Token, Tokens, detokenize
 from headscope.model.trace import AttentionTrace, Floats, LayerTrace, StackTrace, Trace
@@ -287,7 +287,7 @@ def _candidates(scene: Scene) -> list[list[Label]]:
 
 
 def _names(tokens: Tokens, say: Strings) -> dict[str, object]:
-    spans = word_spans(tokens)
+    spans = with_template_joined(tokens, word_spans(tokens))
     by_token, by_word = labels(tokens, say), labels(tokens, say, spans)
     return {
         "tokens": [*map(_packed_label, by_token, tokens)],

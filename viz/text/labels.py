@@ -36,6 +36,8 @@ def labels(tokens: Tokens, say: Strings, spans: Spans | None = None) -> list[Lab
     def label(span: range) -> Label:
         first, characters = tokens[span.start], slice(offsets[span.start], offsets[span.stop])
         text = visible(sentence[characters].lstrip(" "))
+        if first.in_template and len(span) > 1:
+            return Label(say("token.template"))
         if first.is_special:
             return Label(first.piece if first.role == "marker" else say(f"token.{first.role}"))
         if first.part == "?" and not text:
