@@ -75,6 +75,12 @@ class Config:
         return self.end_id, *self.other_end_ids
 
     @property
+    def filler_id(self) -> int:
+        """A token that says nothing: the start token, which some Qwen models lack."""
+        special = (self.start_id, *self.end_ids)
+        return next((each for each in special if 0 <= each < self.vocabulary_size), 0)
+
+    @property
     def purpose(self) -> Purpose:
         return "fill" if not self.decoder else "translate" if self.encoder else "continue"
 

@@ -50,7 +50,7 @@ def _hiding_in_a_prompt(model: Transformer, read: Tensor, hidden: Tensor) -> tup
     """
     hidden = torch.nn.functional.pad(hidden, (0, read.size(1) - hidden.size(-1)))
     read = read.repeat(len(hidden), 1)
-    read[hidden[:, 0, 0, 0], 0] = model.config.start_id
+    read[hidden[:, 0, 0, 0], 0] = model.config.filler_id
     hidden[..., 0] = False
     return read, hidden
 

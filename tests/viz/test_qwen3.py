@@ -10,6 +10,7 @@ from transformers import AutoTokenizer
 from headscope.model.text_model import ids_of
 from headscope.viz.pages.pictures import PICTURES
 from headscope.viz.panels import Formula, Table
+from headscope.viz.server.batching import guess_continuations
 from tests.oracle import assert_same_run, ids, reference_model
 from tests.tiny import TEXT
 
@@ -26,6 +27,13 @@ def test_it_reads_and_writes_as_in_transformers(tiny_qwen3):
     assert_same_run(tiny_qwen3, reference, trace)
     theirs = reference.generate(ids_of(trace.typed), max_new_tokens=6, use_cache=False)
     assert ids(trace.typed + trace.answer_tokens) == theirs[0].tolist()
+
+
+def test_with_no_start_token_prompts_still_share_a_batch(tiny_qwen3):
+    assert tiny_qwen3.model.config.start_id == -1
+    texts = TEXT, "He ate"
+    guesses = guess_continuations(tiny_qwen3.model, [*map(tiny_qwen3.read, texts)], tokens=4)
+    assert guesses == [ids(tiny_qwen3.run(text, tokens=3).answer_tokens) for text in texts]
 
 
 def test_the_drawn_queries_and_keys_follow_from_the_drawn_formulas(show_qwen3, tiny_qwen3):

@@ -38,7 +38,7 @@ def until_the_overflow(scene: Overflowed) -> Packed:
     """In place of `two_runs`. The changed run has the sentence, some lengths, and no answer."""
     side, plain = scene.overflow.side, unchanged(scene.with_norm)
     named = replace(plain, view=scene.view, trace=scene.with_norm.trace)
-    stopped = labelled(named) | {"translation": None, "unsure": []}
+    stopped: Packed = labelled(named) | {"translation": None, "unsure": []}
     stopped["wording"][scene.say.language]["notes"] = []
     lengths = scene.overflow.lengths
     stopped["by_layer"] = {"side": side, "likeness": [], "lengths": lengths, "overflows": True}

@@ -69,7 +69,7 @@ def guess_translations(model: Transformer, sources: Sequence[Tokens]) -> list[Gu
 @torch.inference_mode()
 def guess_continuations(model: Transformer, prompts: Sequence[Tokens], tokens: int) -> list[Guess]:
     """All but the last of that many tokens, which the traced pass chooses."""
-    longest, filler = max(map(len, prompts)), model.config.start_id
+    longest, filler = max(map(len, prompts)), model.config.filler_id
     padding = [longest - len(prompt) for prompt in prompts]
     rows = [[filler] * (longest - len(prompt)) + [each.id for each in prompt] for prompt in prompts]
     width = max(1, _TOKENS_A_PASS // len(prompts))
