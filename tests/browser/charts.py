@@ -78,7 +78,7 @@ def go_to(page, /, **query):
 
 
 def settle(page):
-    """Until the fonts have come, and each plot is drawn at the size that it now has."""
+    """Until the fonts have come, each plot has its present size, and nothing moves."""
     # Unlike `evaluate`, this has a time limit.
     page.wait_for_function("""async () => {
         await new Promise(requestAnimationFrame);
@@ -87,5 +87,6 @@ def settle(page):
     }""")
     page.wait_for_function(
         """[...document.querySelectorAll(".hs-plot:not(.hs-still *)")].every(plot =>
-            plot.layout?.width === plot.clientWidth && plot.layout.height === plot.clientHeight)"""
+            plot.layout?.width === plot.clientWidth && plot.layout.height === plot.clientHeight)
+            && !document.querySelector("[data-moving]")"""
     )

@@ -44,7 +44,7 @@ async () => {
     return image.pen.getImageData(x - box.left, y - box.top, 1, 1).data;
   }
 
-  for (const plot of document.querySelectorAll(".hs-plot, .hs-surface, .hs-lines, .hs-bands")) {
+  for (const plot of document.querySelectorAll(".hs-plot, .hs-surface, .hs-lines")) {
     const frame = plot.getBoundingClientRect();
     const images = [...plot.querySelectorAll(".hm image, .hm canvas")];
     for (const image of images) image.pen = null;

@@ -13,6 +13,7 @@ from headscope.model.analysis.words import merge_weights, word_spans
 from headscope.viz.pages.pictures import PICTURES
 from headscope.viz.view import PICTURE_FIELDS
 from headscope.viz.web import assets
+from tests.browser.charts import show_detail
 
 SCORES = np.exp(np.random.default_rng(0).normal(size=(2, 3, 16, 16)) * 2)
 WEIGHTS = SCORES / SCORES.sum(-1, keepdims=True)
@@ -101,6 +102,7 @@ def test_the_explorer_is_pointed_at_zoomed_merged_and_saved(page):
     expect(frame.locator(".xtick")).to_have_text(["-able", "dog", "-s"])
     expect(frame.locator(".ytick")).to_have_count(4)
 
+    show_detail(frame)
     frame.get_by_label("Merge subwords").check()
     spans = word_spans(TRACE.source)
     expect(frame.locator(".xtick")).to_have_count(len(spans))

@@ -194,6 +194,7 @@ def test_a_saved_picture_has_its_sentence_its_row_and_its_pair(page, visit, open
     root, words = saved()
     assert f"철수는 오늘 피자를 먹었다 → {opening.translation}" in words
     assert page.locator(".hs-caption").inner_text() in words
+    assert strings("en")("explorer.links_cross") in words  # the bands are there too
     assert not any(each.tag.endswith("}image") for each in root.iter())
     # Drawn by the browser, the cells are as dark as the weights are large.
     page.set_content(ElementTree.tostring(root, "unicode").replace("ns0:", ""))

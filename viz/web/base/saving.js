@@ -14,6 +14,7 @@ import { asVectors } from "#web/base/vectors.js";
  * @property {string} source
  * @property {(theme: Theme, width: number, height: number) => any} [figure] For Plotly.
  * @property {(theme: Theme, width: number, height: number) => Element} [image] Or else an SVG.
+ * @property {{image: Picture["image"], room: number}[]} [before] To its left, with their widths.
  */
 
 const [WIDTH, HEIGHT, EDGE] = [1600, 900, 16];
@@ -62,17 +63,20 @@ function gathered(saver) {
   const words = (parent, selector) => parent?.querySelector(selector)?.textContent ?? "";
   const stage = saver.closest(".hs-stage");
   const savers = saver.closest(".hs-columns")?.querySelectorAll(".hs-saver") ?? [saver];
-  const charts = [...savers].map((each) => ({
-    .../** @type {() => Picture} */ (pictures.get(each))(),
-    isAside: each.closest(".hs-aside") !== null,
-    room: each.parentElement?.clientWidth || 1,
-    label: words(each.closest(".hs-column"), ".hs-label"),
-    heading: words(each.closest(".hs-column"), ".hs-heading"),
-  }));
+  const charts = [...savers].flatMap((each) => {
+    const chart = {
+      .../** @type {() => Picture} */ (pictures.get(each))(),
+      isAside: each.closest(".hs-aside") !== null,
+      room: each.parentElement?.clientWidth || 1,
+      label: words(each.closest(".hs-column"), ".hs-label"),
+      heading: words(each.closest(".hs-column"), ".hs-heading"),
+    };
+    return [...(chart.before ?? []).map((other) => ({ ...chart, ...other })), chart];
+  });
   const names = charts.filter(({ isAside }) => !isAside).map(({ source }) => source);
   const source = [...new Set(names.flatMap((name) => name.split(" · ")))].join(" · ");
   const typed = stage?.querySelector(".hs-result")?.ariaLabel;
-  const answer = charts.length === 1 ? words(stage, ".hs-translation") : "";
+  const answer = savers.length === 1 ? words(stage, ".hs-translation") : "";
   const sentence = typed ? [typed, answer].filter(Boolean).map(isolated).join("  →  ") : "";
   const below = stage?.querySelector(".hs-caption");
   const isHidden = !below || getComputedStyle(below).visibility === "hidden"; // with an answer

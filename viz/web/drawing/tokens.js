@@ -46,6 +46,8 @@ export function tokenRow(labels, left, right, room, { isEven = false, largest = 
     /** From one to the next, on average. */
     step,
     font,
+    noteFont: font * noteSize,
+    isLevel,
     /** The height that the labels take. */
     depth,
     /** The labels, beyond the picture's `edge`. In a crowd some are left out, but never a bold one.

@@ -1,188 +1,95 @@
-/** Who looks at whom: the open head as bands between two sentences, or as arcs beside one. */
+/** The element that shows band_marks.js's picture, and hears the pointer. */
 
-/** @import {Layout, Link, Spot} from "./band_layout.js" */
-/** @import {Grid, Label} from "./data.js" */
+/** @import {Theme} from "#web/base/theme.js" */
+/** @import {Context} from "#web/panels/renderer.js" */
 /** @import {State} from "./explorer.js" */
-import { fill, html, shorten, svg } from "#web/base/dom.js";
+import { html } from "#web/base/dom.js";
 import { largestAt } from "#web/base/packed.js";
-import { widest } from "#web/base/theme.js";
-import { layOut, linksOf, queryLabels } from "#web/explorer/band_layout.js";
+import { roomOf } from "#web/drawing/room.js";
+import { createSurface } from "#web/drawing/surface.js";
+import { bandPicture } from "#web/explorer/band_marks.js";
+import { explain } from "#web/panels/meanings.js";
 
-const LONGEST_LABEL = 14;
-const MODELS_OWN = /^[[<].+[\]>]$/; // such as [end], [SEP] and </s>
-const LOOKS = ["plain", "faint", "lit"];
+const MOST_MOVING = 64; // rows; in a longer text, motion shows nothing and is slow
 
-/** @param {(query: number | null) => void} onPoint @param {(query: number) => void} onPick */
-export function createBands(onPoint, onPick) {
-  const [title, hint] = [html("h3"), html("p", { class: "hs-hint" })];
-  const sides = [html("small", { class: "hs-side" }), html("small", { class: "hs-side" })];
-  const [paths, words] = [svg("g"), svg("g")];
-  const drawing = svg(
-    "svg",
-    { role: "img" },
-    svg("defs", {}, ...LOOKS.map(arrowhead)),
-    paths,
-    words,
-  );
-  const forbidden = html("div", { class: "hs-forbidden" });
-  const area = html("div", { class: "hs-bands" }, forbidden, drawing);
-  const element = html("section", { class: "hs-links" }, title, sides[0], area, sides[1], hint);
+/** @param {Context} context
+ * @param {(query: number | null) => void} onPoint @param {(query: number) => void} onPick */
+export function createBands(context, onPoint, onPick) {
+  const surface = createSurface();
+  surface.element.role = "figure";
+  const element = html("section", { class: "hs-bands" }, surface.element);
 
   /** @type {State} */ let state;
-  /** @type {Layout} */ let layout;
-  /** @type {Link[]} */ let links = [];
-  /** @type {Map<string, SVGElement>} Kept from head to head, so that each can change its width. */
-  let drawn = new Map();
-  let laidOutFor = { grid: /** @type {Grid?} */ (null), size: "" };
+  /** @type {ReturnType<typeof bandPicture> | null} Null while there is no room for it. */
+  let picture = null;
+  let [laidOutFor, lit] = ["", 0];
 
-  /** A source token asks nothing, so it stands for the row that looks at it most. @param {Event} event */
-  function queryUnder(event) {
-    const token = /** @type {Element} */ (event.target).closest("[data-query], [data-key]");
-    if (!token) return null;
-    const [query, key] = ["data-query", "data-key"].map((name) => token.getAttribute(name));
-    return query ? Number(query) : largestAt(state.matrix.map((row) => row[Number(key)]));
+  /** @param {Theme} theme @param {number} width @param {number} height */
+  const pictureIn = (theme, width, height) =>
+    bandPicture(state, roomOf(width, height, theme, context.palette));
+
+  /** A source token asks nothing, so it stands for the row that looks at it most. @param {MouseEvent} event */
+  function queryUnder({ clientX, clientY }) {
+    const { left, top } = element.getBoundingClientRect();
+    const { query = null, key } = picture?.tokenAt([clientX - left, clientY - top]) ?? {};
+    return key === undefined ? query : largestAt(state.matrix.map((row) => row[key]));
   }
-  area.addEventListener("pointermove", (event) => onPoint(queryUnder(event)));
-  area.addEventListener("pointerleave", () => onPoint(null));
-  area.addEventListener("click", (event) => {
+  element.addEventListener("pointermove", (event) => onPoint(queryUnder(event)));
+  element.addEventListener("pointerleave", () => onPoint(null));
+  element.addEventListener("click", (event) => {
     const query = queryUnder(event);
     if (query !== null) onPick(query);
   });
 
-  function writeAround() {
-    const { data, grid, selection } = state;
-    const isCross = selection.kind === "cross";
-    const within = grid.isMasked ? "decoder" : "encoder";
-    title.textContent = data.text[`links_${isCross ? "cross" : within}`];
-    drawing.ariaLabel = title.textContent;
-    const resting = grid.keys.filter((_, key) => restsOn(grid, key));
-    const token = resting.map(({ text }) => text).join(", ");
-    const faint = resting.length ? fill(data.text.links_faint, { token }) : [];
-    hint.replaceChildren(data.text[isCross ? "links_bands" : "links_arcs"], " ", ...faint);
-    for (const side of sides) side.textContent = "\u00a0"; // so that its line is measured too
+  /** @param {boolean} wantsMotion */
+  function paint(wantsMotion) {
+    if (!picture) return;
+    const shapes = surface.draw(picture.marks(state.matrix, lit), state.theme, wantsMotion);
+    for (const shape of shapes.values()) {
+      const { meaning, isTerm, ...facts } = surface.markAt(shape)?.facts ?? {};
+      for (const name of ["link", "query", "key", "lit"]) {
+        const fact = facts[name]?.toString();
+        if (fact === undefined) delete shape.dataset[name];
+        else if (fact !== shape.dataset[name]) shape.dataset[name] = fact;
+      }
+      if (shape.tagName !== "text") continue;
+      explain(shape, /** @type {string} */ (meaning));
+      if (isTerm && meaning) Object.assign(shape, { tabIndex: 0, role: "term" });
+    }
   }
 
-  function placeWords() {
-    const { data, grid, selection, theme } = state;
-    const isCross = selection.kind === "cross";
-    const [queries, keys] = [queryLabels(grid, isCross), grid.keys].map((row) =>
-      row.map(shortened),
-    );
-    const widthOf = (/** @type {string} */ text) => widest(theme, [text], 100) / 100;
-    const room = { width: area.clientWidth, height: area.clientHeight, font: theme.size, widthOf };
-    layout = layOut(queries, isCross ? keys : null, room, grid.isMasked);
-    const { hiddenFrom, isUpright } = layout;
-    forbidden.hidden = hiddenFrom === undefined;
-    forbidden.style.inset = isUpright ? `0 0 0 ${hiddenFrom}px` : `${hiddenFrom}px 0 0`;
-    words.replaceChildren(
-      ...queries.map((label, at) => word(label, layout.queries[at], layout, "query", at, isCross)),
-      ...(isCross ? keys.map((label, at) => word(label, layout.keys[at], layout, "key", at)) : []),
-    );
-    const names = isCross ? ["source", "target"] : ["back", grid.isMasked ? "masked" : "ahead"];
-    const texts = names.map((name) => data.text[`links_${name}`]);
-    // Upright, the two sides are left and right, and are both named on the upper line.
-    const lines = isUpright ? [texts, []] : texts.map((text) => [text]);
-    sides.forEach((side, at) => {
-      side.replaceChildren(...lines[at].map((text) => html("span", {}, text)));
-    });
-    drawn = new Map();
-    paths.replaceChildren();
-  }
+  const isMoving = () => surface.element.hasAttribute("data-moving");
 
   return {
     element,
-    /** @param {State} next */
-    draw(next) {
-      state = next;
-      if (laidOutFor.grid !== state.grid) writeAround();
-      const size = `${area.clientWidth} ${area.clientHeight} ${state.theme.size}`;
-      if (laidOutFor.grid !== state.grid || laidOutFor.size !== size) placeWords();
-      laidOutFor = { grid: state.grid, size };
-      drawing.classList.toggle("hs-arcs", state.selection.kind !== "cross");
-
-      drawing.classList.toggle("hs-upright", layout.isUpright);
-
-      const before = drawn;
-      links = linksOf(state.matrix, layout);
-      drawn = new Map();
-      for (const { query, key, weight, width, path } of links) {
-        const name = `${query} ${key}`;
-        const band = before.get(name) ?? paths.appendChild(svg("path", { d: path }));
-        before.delete(name);
-        Object.assign(band.dataset, { link: name, weight });
-        band.style.strokeWidth = `${width}px`;
-        drawn.set(name, band);
-      }
-      for (const unused of before.values()) unused.remove();
+    isMoving,
+    fits: () => laidOutFor.startsWith(`${element.clientWidth},${element.clientHeight},`),
+    /** @param {State} next @param {number} row The one to light. */
+    draw(next, row) {
+      const { clientWidth: width, clientHeight: height } = element;
+      const look = [width, height, next.theme.size, next.theme.ink].join();
+      const isSameGrid = state?.grid === next.grid;
+      // Motion is for another head, kind or sentence, and not for another size or theme.
+      const isChange = Boolean(picture) && (!isSameGrid || look === laidOutFor || isMoving());
+      [state, lit] = [next, row];
+      if (!isSameGrid || look !== laidOutFor)
+        picture = width && height ? pictureIn(state.theme, width, height) : null;
+      laidOutFor = look;
+      surface.element.ariaLabel = picture?.description(state.matrix) ?? null;
+      paint(isChange && !context.isStill && state.matrix.length <= MOST_MOVING);
     },
     /** @param {number} row */
     light(row) {
-      for (const { query, key } of links) {
-        const band = /** @type {SVGElement} */ (drawn.get(`${query} ${key}`));
-        const look = restsOn(state.grid, key) ? "faint" : "plain";
-        band.setAttribute("class", `hs-band hs-band-${query === row ? "lit" : look}`);
-      }
-      const strongest = largestAt(state.matrix[row]);
-      const isCross = state.selection.kind === "cross";
-      for (const token of /** @type {Iterable<SVGElement>} */ (words.children)) {
-        const isAKey = token.dataset.key !== undefined;
-        const at = Number(token.dataset.query ?? token.dataset.key);
-        const spots = isAKey ? layout.keys : layout.queries;
-        const lit = isCross ? [isAKey ? strongest : row] : [row, strongest];
-        // Where labels are crowded, a lit one takes its neighbours' room.
-        const covers = (/** @type {number} */ other) =>
-          layout.isUpright &&
-          other !== at &&
-          Math.abs(spots[other].y - spots[at].y) < layout.font * 1.15;
-        const isQuery = !isAKey && at === row;
-        token.classList.toggle("hs-query", isQuery);
-        token.classList.toggle("hs-key", !isQuery && lit.includes(at));
-        token.classList.toggle("hs-beneath", !isQuery && lit.some(covers));
-      }
+      if (row === lit) return;
+      lit = row;
+      paint(isMoving());
+    },
+    /** For a saved picture. @param {Theme} theme @param {number} width @param {number} height */
+    image(theme, width, height) {
+      const [still, edge] = [createSurface(), theme.size];
+      still.draw(pictureIn(theme, width - 2 * edge, height).marks(state.matrix, lit), theme, false);
+      still.element.setAttribute("x", `${edge}`);
+      return still.element;
     },
   };
-}
-
-/** Whether weight on that key only rests there. @param {Grid} grid @param {number} key */
-function restsOn({ keys, isMasked }, key) {
-  if (isMasked) return key === 0;
-  const isAtAnEnd = key === 0 || key === keys.length - 1;
-  return (
-    isAtAnEnd &&
-    !keys[key].is_word &&
-    MODELS_OWN.test(keys[key].text) &&
-    !/mask/i.test(keys[key].text)
-  );
-}
-
-/** @param {Label} label */
-const shortened = (label) => ({
-  ...label,
-  text: shorten(label.text, LONGEST_LABEL),
-  note: shorten(label.note, LONGEST_LABEL),
-});
-
-/** Its note goes on the side away from the bands.
- * @param {Label} label @param {Spot} spot @param {Layout} layout @param {string} role @param {number} at */
-function word({ text, note }, { x, y, anchor, isShown }, layout, role, at, isNoteBelow = false) {
-  const { font, step, isUpright } = layout;
-  const look = { x, "text-anchor": anchor };
-  const parts = [svg("text", { ...look, y, "font-size": font }, text)];
-  if (note && !isUpright) {
-    const noteY = y + font * (isNoteBelow ? 1.05 : -1.05);
-    parts.push(
-      svg("text", { ...look, y: noteY, "font-size": font * 0.68, class: "hs-faint" }, note),
-    );
-  }
-  const [width, height] = isUpright ? [font * 8, step] : [step * 0.9, font * 2.6];
-  const target = svg("rect", { x: x - width / 2, y: y - height / 2, width, height });
-  const names = { [`data-${role}`]: at, class: isShown ? "" : "hs-crowded" };
-  return svg("g", names, target, ...parts);
-}
-
-/** @param {string} look */
-function arrowhead(look) {
-  const size = { viewBox: "0 0 2 2", markerWidth: 2.2, markerHeight: 2.2, refX: 0.9, refY: 1 };
-  const tip = svg("path", { d: "M0 0L2 1L0 2Z", class: `hs-tip hs-band-${look}` });
-  return svg("marker", { id: `hs-tip-${look}`, orient: "auto", ...size }, tip);
 }

@@ -7,7 +7,7 @@ import { WHOLE } from "#web/explorer/grids.js";
 /**
  * @typedef {"encoder" | "decoder" | "cross"} Kind
  * @typedef {number | "mean"} Head Counted from 1, like layers.
- * @typedef {{text: string, note: string, is_word: boolean}} Label
+ * @typedef {{text: string, note: string, is_word: boolean, in_template?: boolean}} Label
  * @typedef {{kind: Kind, layer: number, head: Head, query: number | null, words: boolean, skip_first: boolean}} Selection
  *   `query` is a token's position, also when the rows are words.
  * @typedef {Omit<Selection, "layer" | "head"> & {layer: number | null, head: Head | "best"}} Chosen

@@ -14,7 +14,14 @@ import { createFocus } from "#web/explorer/focus.js";
 import { createHeatmap } from "#web/explorer/heatmap.js";
 import { createSmallMap } from "#web/explorer/map.js";
 import { createOptions } from "#web/explorer/options.js";
-import { createThumbnails, headTitle, roleOf } from "#web/explorer/thumbnails.js";
+import {
+  createThumbnails,
+  headMeaning,
+  headTitle,
+  roleOf,
+  sizeOf,
+  starMeaning,
+} from "#web/explorer/thumbnails.js";
 import { explain } from "#web/panels/meanings.js";
 
 /**
@@ -31,10 +38,12 @@ import { explain } from "#web/panels/meanings.js";
 /** @type {Record<string, number[]>} Steps in layer and in head. */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const A_CELL = { page: "inside", part: "cell" };
-const WITHOUT_DETAIL = { measure: "weights", words: false, skip_first: false };
+const WITHOUT_DETAIL = { words: false, skip_first: false };
+const [SHORT, MIDDLING] = [10, 16]; // tokens, at most
+const FEW_LAYERS = 6;
 const TO_BEST = { layer: null, head: "best" };
 const FOR_THE_HOST = ["page", "measure", "glosses", "romanize"];
-const PAUSE = 250; // milliseconds
+const PAUSE = 450; // milliseconds; the bands have come to rest by then
 const USES_ARROWS =
   "input:not([type=checkbox]), textarea, select, [role=menu], [role=radiogroup], [role=dialog]";
 
@@ -47,59 +56,64 @@ export function createExplorer(context) {
   /** @type {number | null} */ let pointedAt = null;
   let [drawnIn, preparing] = [{ width: 0, height: 0 }, 0];
 
-  let hasDetail = context.detail?.isOpen() ?? true;
+  let hasDetail = context.detail.isOpen();
 
   const can = (/** @type {Changes} */ changes) => context.can?.(changes) ?? true;
   const shows = (/** @type {string} */ field) => context.controls?.includes(field) ?? true;
   const options = createOptions(select, can, shows, toggleDetail);
-  const bands = createBands(pointAt, hold);
+  const bands = createBands(context, pointAt, hold);
   const map = createSmallMap(select, (changes) => !changes.page || can(changes));
   const thumbnails = createThumbnails(pick);
   // One for each kind, since laying out another kind's labels is what takes Plotly longest.
   /** @type {Record<string, ReturnType<typeof createHeatmap>>} */ const heatmaps = {};
   const heatmapOf = (/** @type {Selection} */ { kind }) =>
-    (heatmaps[kind] ??= createHeatmap(context, pointAt, hold, open));
+    (heatmaps[kind] ??= createHeatmap(context, pointAt, hold, open, bands));
   const frame = html("div", { class: "hs-frame", "data-once": "" });
   const focus = createFocus(pointAt, hold, (head) => pick(selection.layer, head));
-  const [title, remark] = [html("span"), html("small")];
-  const [keysHint, measure] = [
+  const [title, remark] = [html("span", { class: "hs-term", tabindex: 0 }), html("small")];
+  const [keysHint, firstShare] = [
     html("p", { class: "hs-hint hs-detail" }),
     html("p", { class: "hs-hint hs-detail" }),
   ];
-  const aboutHeads = html("p", { class: "hs-hint hs-about-heads" });
+  const aboutHeads = html("p", { class: "hs-about-heads" });
   const sentence = html("p", { class: "hs-caption", "aria-live": "polite" });
   const toBest = html("button", { class: "hs-button hs-to-best" });
   toBest.onclick = () => select(TO_BEST);
-  const aside = html(
-    "aside",
-    {},
-    map.element,
-    aboutHeads,
-    thumbnails.element,
-    toBest,
-    keysHint,
-    measure,
-  );
+  const aside = html("aside", {}, aboutHeads, thumbnails.element, toBest, keysHint, firstShare);
   const power = html("button", { class: "hs-button hs-power" });
   const heading = html("header", {}, html("h3", {}, title, remark), power);
   const main = html("section", { class: "hs-main" }, heading, frame);
   const root = html("div", { class: "hs-explorer", tabindex: -1 });
-  root.append(options.element, bands.element, aside, main, focus.element, sentence);
+  root.append(options.element, bands.element, main, aside, focus.element, map.element, sentence);
 
   // Plotly swallows the press that would take the focus, and the arrow keys, from the text box.
   const takeFocus = () => root.focus({ preventScroll: true });
   frame.addEventListener("pointerdown", takeFocus);
 
   /** A lecture's step says itself which controls it has. */
-  const isSimple = () => !hasDetail && !root.closest(".hs-presenting");
+  const isPresented = () => root.closest(".hs-presenting") !== null;
+  const isSimple = () => !hasDetail && !isPresented();
+
+  /** Its name in layout.css. It is the same for every kind, so that only the pictures change. */
+  function layoutName() {
+    const { names } = data.trace.wording[context.language];
+    const tokens = Math.max(names.encoder.tokens.length, names.decoder.tokens.length);
+    const { layers } = data.gridOf(selection);
+    const hasManyHeads = shows("head") && (sizeOf(data.gridOf(selection)) || layers > FEW_LAYERS);
+    if (hasDetail && !isPresented()) return hasManyHeads ? "detail-many" : "detail";
+    if (hasManyHeads || tokens > MIDDLING) return "long";
+    return tokens > SHORT || isPresented() ? "middling" : "short";
+  }
 
   const usesDetail = () => chosen.words || chosen.skip_first || data.measure !== "weights";
 
   function toggleDetail() {
     hasDetail = !hasDetail;
-    context.detail?.remember(hasDetail);
+    context.detail.remember(hasDetail);
+    // Nothing stays in force once its control is hidden.
+    const withWeights = { ...WITHOUT_DETAIL, measure: "weights" };
     if (hasDetail || !usesDetail()) draw();
-    else context.onAsk(WITHOUT_DETAIL); // nothing stays in force once its control is hidden
+    else select(data.measure !== "weights" && can(withWeights) ? withWeights : WITHOUT_DETAIL);
   }
 
   /** @param {Changes} asked */
@@ -189,7 +203,8 @@ export function createExplorer(context) {
     if (!isHeld(selection))
       return thumbnails.draw({ ...state, selection, grid: data.gridOf(selection) });
     root.classList.toggle("hs-simple", isSimple());
-    bands.element.hidden = aboutHeads.hidden = !isSimple();
+    root.dataset.layout = layoutName();
+    root.dataset.heads = sizeOf(data.gridOf(selection));
     state = stateOf(selection, readTheme(root, context));
     const [{ text, best }, { grid }, { kind, layer, head }] = [data, state, selection];
     const heatmap = heatmapOf(selection);
@@ -203,12 +218,12 @@ export function createExplorer(context) {
     toBest.hidden ||= !opening && !can(TO_BEST);
     const isUsual = kind === "cross" && best.cross?.score === null && data.trace.typed !== null;
     toBest.textContent = text[isUsual ? "to_usual" : "to_best"];
-    measure.hidden = !data.firstShare && (kind !== "cross" || !best.cross?.score || !isAtBest);
-    const [score, share] = [best.cross?.score?.toFixed(2) ?? "", (data.firstShare ?? 0) * 100];
-    const hint = text[data.firstShare ? "first_share" : "measure"];
-    measure.replaceChildren(...fill(hint, { score, share: share.toFixed(0) }));
+    firstShare.hidden = !data.firstShare;
+    const share = ((data.firstShare ?? 0) * 100).toFixed(0);
+    firstShare.replaceChildren(...fill(text.first_share, { share }));
     aboutHeads.textContent = text.about_heads;
     title.textContent = headTitle(state, layer, head);
+    explain(title, headMeaning(state, head));
     const name = `${kind}.${layer}.${head}`;
     const off = { toggle: name, among: [grid.layers, grid.heads] };
     power.hidden = head === "mean" || !can({ off }) || !shows("off");
@@ -225,20 +240,24 @@ export function createExplorer(context) {
     // With one kind there are no tabs, and the top row has the room that the title lacks.
     const legend = data.kinds.length > 1 || context.controls ? [] : signs.splice(0);
     options.draw(state, legend.filter(Boolean).join(" · "));
-    options.drawDetail(text, context.detail && !root.closest(".hs-presenting") ? hasDetail : null);
+    options.drawDetail(text, isPresented() ? null : hasDetail);
+    const hasStar = !data.plain && read.isStarred(data, kind, layer, head);
     const remarks = [
       data.off.includes(name) && text.off,
-      !data.plain && read.isStarred(data, kind, layer, head) && text.best,
+      hasStar && text.best,
       !isSimple() && roleOf(state, layer, head)?.sentence,
       ...signs,
     ];
-    remark.textContent = remark.title = remarks.filter(Boolean).join(" · ");
-    map.draw(data.map, selection);
+    remark.textContent = remarks.filter(Boolean).join(" · ");
+    // It is cut short where there is no room, so pointing gives all of it.
+    explain(remark, hasStar ? starMeaning(state) : remark.textContent);
+    if (hasDetail) map.draw(data.map, selection);
     thumbnails.draw(state);
+    root.style.setProperty("--layers", thumbnails.element.style.getPropertyValue("--layers"));
     root.style.setProperty("--rows", `${grid.queries.length}`);
     // The pictures take the room that the caption leaves.
     sentence.replaceChildren(...caption(state, rowInFocus()));
-    if (isSimple()) bands.draw(state);
+    bands.draw(state, rowInFocus());
     drawRow();
     drawnIn = room();
     heatmap.draw(state, drawnIn);
@@ -248,8 +267,8 @@ export function createExplorer(context) {
     const row = rowInFocus();
     sentence.replaceChildren(...caption(state, row));
     heatmapOf(state.selection).outlineRow(row);
-    if (isSimple()) bands.light(row);
-    else focus.draw(state, row);
+    bands.light(row);
+    if (hasDetail) focus.draw(state, row);
   }
 
   /** @param {KeyboardEvent} event */
@@ -267,7 +286,7 @@ export function createExplorer(context) {
     event.preventDefault();
     /** @param {number} at @param {number} by @param {number} count */
     const moved = (at, by, count) => (at + by + count) % count;
-    if (event.shiftKey && (steps[0] || !root.closest(".hs-presenting"))) {
+    if (event.shiftKey && (steps[0] || !isPresented())) {
       const row = moved(rowInFocus(), steps[0] + steps[1], state.matrix.length);
       return select({ query: state.grid.queryStarts[row] });
     }
@@ -280,8 +299,11 @@ export function createExplorer(context) {
   }
 
   const resizing = new ResizeObserver(() => {
-    if (state && JSON.stringify(drawnIn) !== JSON.stringify(room())) draw();
+    if (!state) return;
+    if (JSON.stringify(drawnIn) !== JSON.stringify(room())) draw();
+    else if (!bands.fits()) bands.draw(state, rowInFocus());
   });
+  resizing.observe(bands.element);
   resizing.observe(frame);
   root.addEventListener("hs-theme", draw);
   root.addEventListener("hs-placed", () => {

@@ -1,7 +1,7 @@
 /** One head as a Plotly figure. */
 
 import { escapeMarkup } from "#web/base/dom.js";
-import { colourScale, dragMode } from "#web/base/theme.js";
+import { colourScale, dragMode, widest } from "#web/base/theme.js";
 /** @import {Window} from "./axes.js" */
 /** @import {State} from "./explorer.js" */
 import { fitAxes, rowName } from "#web/explorer/axes.js";
@@ -41,9 +41,20 @@ function layoutOf(state, fit, inView) {
     fixedrange: !zoomable(state.grid),
     automargin: false,
   };
-  /** @param {string} name @param {string} role @param {object} where */
+  /** One that is too long for its side ends at its colon. @param {string} words @param {number} room */
+  const fitted = (words, room) =>
+    widest(theme, [words], theme.size) * 1.05 > room ? words.split(":")[0] : words;
+  const [width, height] = [
+    fit.cellWidth * (inView.columns[1] - inView.columns[0]),
+    fit.cellHeight * (inView.rows[1] - inView.rows[0]),
+  ];
+  const rooms = {
+    key: width + 2 * Math.min(fit.margin.l, fit.margin.r),
+    query: height + 2 * Math.min(fit.margin.t, fit.margin.b),
+  };
+  /** @param {string} name @param {"query" | "key"} role @param {object} where */
   const title = (name, role, where) => ({
-    text: `<b>${data.text[name]}</b>`,
+    text: `<b>${fitted(data.text[name], rooms[role])}</b>`,
     xref: "paper",
     yref: "paper",
     showarrow: false,
@@ -71,8 +82,20 @@ function layoutOf(state, fit, inView) {
             xshift: -left,
             textangle: -90,
           }),
+      ...rowParts(state, fit),
     ],
   };
+}
+
+/** Above labels such as "ate → pizza", what their two parts are.
+ * @param {State} state @param {ReturnType<typeof fitAxes>} fit */
+function rowParts({ data, grid, theme }, fit) {
+  const [text, size] = [data.text.row_parts, Math.max(theme.smallest, theme.size * 0.85)];
+  if (!grid.predicted || fit.isNarrow || widest(theme, [text], size) > fit.margin.l - size)
+    return [];
+  const corner = { xref: "paper", x: 0, xanchor: "right", yref: "paper", y: 1, yanchor: "bottom" };
+  const font = { color: theme.faint, size };
+  return [{ text, font, ...corner, xshift: -size / 2, yshift: size / 2, showarrow: false }];
 }
 
 /** @param {State} state */

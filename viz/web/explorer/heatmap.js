@@ -10,10 +10,12 @@ import { asVectors } from "#web/base/vectors.js";
 /** @import {State} from "./explorer.js" */
 import { rowName } from "#web/explorer/axes.js";
 import { figureOf } from "#web/explorer/figure.js";
+import { heatmapTerms } from "#web/explorer/terms.js";
 import { headTitle } from "#web/explorer/thumbnails.js";
 import { paintValues, valuesTrace } from "#web/explorer/values.js";
 
 const PAUSE = 120; // milliseconds
+const UNTIL_AT_REST = 450; // for the bands, whose motion Plotly would interrupt
 const CONFIG = {
   displayModeBar: false,
   doubleClick: false,
@@ -25,13 +27,15 @@ const CONFIG = {
  * @param {Context} context
  * @param {(query: number | null) => void} onPoint @param {(query: number) => void} onPick
  * @param {(query: number, key: number) => void} onOpen
+ * @param {ReturnType<typeof import("./bands.js").createBands>} bands Those beside it.
  */
-export function createHeatmap(context, onPoint, onPick, onOpen) {
+export function createHeatmap(context, onPoint, onPick, onOpen, bands) {
   const { Plotly } = context;
   const plot = html("div", { class: "hs-plot" });
   const values = html("canvas", { class: "hs-values" });
   const outline = html("div", { class: "hs-row-outline" });
   const name = html("div", { class: "hs-row-name" });
+  const terms = html("div", { class: "hs-terms" });
   const reset = html("button", { class: "hs-button hs-reset" });
   const saver = createSaver(context, () => {
     const { data, grid, selection } = state;
@@ -43,6 +47,7 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
     const head = headTitle(state, selection.layer, selection.head);
     return {
       source: [data.model, data.text[`kind_${selection.kind}`], head, ...how].join(" · "),
+      before: [{ image: bands.image, room: size.width * 0.75 }],
       figure(theme, width, height) {
         const figure = stillFigure({ ...state, theme }, width, height);
         const [x0, x1] = inView.columns;
@@ -53,12 +58,23 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
       },
     };
   });
-  const element = html("div", { class: "hs-heatmap" }, plot, values, outline, name, reset, saver);
+  const element = html(
+    "div",
+    { class: "hs-heatmap" },
+    plot,
+    values,
+    outline,
+    name,
+    terms,
+    reset,
+    saver,
+  );
 
   /** @type {State} */ let state;
   /** @type {Window} */ let inView;
   /** @type {ReturnType<typeof figureOf>["fit"]} */ let fit;
   let [focused, paintedFor, catchingUp] = [0, "", 0];
+  let termsFor = { axes: "", grid: /** @type {State["grid"]?} */ (null) };
   let size = { width: 0, height: 0 };
   const frame = () => [size.width, size.height, state.theme.ink].join();
 
@@ -90,6 +106,11 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
     Plotly.react(plot, figure.data, figure.layout, CONFIG);
     if (context.isStill) values.remove();
     else paintValues(values, state, fit, inView);
+    // They are the same for every head, and new ones would not have the focus.
+    const axes = JSON.stringify([paintedFor, inView]);
+    if (termsFor.axes !== axes || termsFor.grid !== state.grid)
+      terms.replaceChildren(...heatmapTerms(state, fit, inView));
+    termsFor = { axes, grid: state.grid };
     if (isFirst) /** @type {any} */ (plot).on("plotly_relayout", zoomed);
     outlineRow(focused);
   }
@@ -183,7 +204,7 @@ export function createHeatmap(context, onPoint, onPick, onOpen) {
       paintValues(values, state, fit, inView, true);
       element.ariaBusy = "true";
       clearTimeout(catchingUp);
-      catchingUp = setTimeout(paint, PAUSE);
+      catchingUp = setTimeout(paint, bands.isMoving() ? UNTIL_AT_REST : PAUSE);
     },
     destroy() {
       clearTimeout(catchingUp);

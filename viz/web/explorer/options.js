@@ -27,7 +27,7 @@ export function createOptions(onPick, can, shows, onToggleDetail) {
   measures.addEventListener("change", () => onPick({ measure: measures.value }));
   const detail = html("button", { class: "hs-button" });
   detail.onclick = onToggleDetail;
-  const find = html("button", { class: "hs-button hs-detail" });
+  const find = html("button", { class: "hs-button hs-detail hs-find" });
   find.onclick = () => onPick({ page: "heads" });
   const legend = html("p", { class: "hs-hint hs-legend" });
   const [helpTitle, helpText] = [html("summary"), html("section")];

@@ -5,6 +5,7 @@ import { fill, html } from "#web/base/dom.js";
 /** @import {State} from "./explorer.js" */
 import { headsOf, isStarred, pooled, topOf } from "#web/explorer/data.js";
 import { shadeAt } from "#web/explorer/values.js";
+import { explain } from "#web/panels/meanings.js";
 
 const MOST_PIXELS = 32;
 const MOST_IN_A_BLOCK = 16; // layers
@@ -25,6 +26,22 @@ const MASKED = [128, 128, 128, 55];
 export function headTitle({ data, grid }, layer, head) {
   const name = grid.measure === "rollout" ? "rollout" : head === "mean" ? "mean" : "head";
   return fill(data.text[`title_${name}`], { layer, head }).join("");
+}
+
+/** @param {State} state @param {Head} head */
+export function headMeaning({ data: { glossary, helpText }, grid }, head) {
+  if (grid.measure === "rollout") return helpText.measures;
+  return `${glossary.layer} ${glossary[head === "mean" ? "mean" : "head"]}`;
+}
+
+/** @param {State} state */
+export const starMeaning = ({ data }) =>
+  fill(data.text.measure, { score: data.best.cross?.score?.toFixed(2) ?? "" }).join("");
+
+/** How much room the thumbnails need, beyond the usual. @param {State["grid"]} grid */
+export function sizeOf(grid) {
+  if (shapeOf(grid).blocks > 1) return "huge";
+  return grid.layers * grid.heads > CROWDED_FROM ? "large" : "";
 }
 
 /** A head's habit, as a badge and as a sentence. @param {State} state @param {number} layer @param {Head} head */
@@ -51,14 +68,22 @@ export function createThumbnails(onPick) {
     const [{ blocks, rows }, isCrowded] = [shapeOf(grid), grid.layers * grid.heads > CROWDED_FROM];
     const down = { class: "hs-layer-axis", style: `grid-row: 3 / span ${rows}` };
     const hasHeads = grid.measure !== "rollout";
+    /** @param {string} words @param {string} name In the glossary. */
+    function term(words, name, attributes = {}) {
+      const span = html("span", attributes, words);
+      explain(span, data.glossary[name]);
+      return span;
+    }
     const across = hasHeads ? data.text.head_axis : data.text.measure_rollout;
-    element.replaceChildren(html("span", { class: "hs-head-axis" }, across));
-    element.append(html("span", down, data.text.layer_axis), html("span"));
+    element.replaceChildren(term(across, hasHeads ? "head" : "", { class: "hs-head-axis" }));
+    element.append(term(data.text.layer_axis, "layer", down), html("span"));
     const nameOf = (/** @type {Head} */ head) =>
       head !== "mean" ? head : isCrowded ? "x̄" : data.text.mean;
     for (let block = 0; block < blocks; block++) {
-      const names = hasHeads ? heads.map(nameOf) : [""];
-      element.append(...["", ...names].map((name) => html("span", {}, `${name}`)));
+      const names = heads.map((head) =>
+        hasHeads ? term(`${nameOf(head)}`, `${head}`) : html("span"),
+      );
+      element.append(html("span"), ...names);
     }
     for (let place = 0; place < blocks * rows; place++) {
       const layer = (place % blocks) * rows + Math.floor(place / blocks) + 1;
@@ -70,12 +95,18 @@ export function createThumbnails(onPick) {
         const role = roleOf(state, layer, head);
         const names = { "aria-label": title, "data-head": `${layer}/${head}` };
         const button = html("button", names, picture(state, layer, head));
-        button.title = role ? `${title} · ${role.sentence}` : title;
         // Where most heads rest on one token, a badge on each would hide the pictures.
         if (role && !isCrowded) button.append(html("small", {}, `${role.sign}${role.here}`));
         button.classList.toggle("hs-off", data.off.includes(`${selection.kind}.${layer}.${head}`));
         const hasStar = !data.plain && isStarred(data, selection.kind, layer, head);
         button.classList.toggle("hs-best", hasStar);
+        const about = [
+          role?.sentence,
+          hasStar && data.text.best,
+          head === "mean" && hasHeads && data.glossary.mean,
+        ];
+        if (about.some(Boolean)) explain(button, [title, ...about].filter(Boolean).join(" · "));
+        else button.title = title;
         button.addEventListener("click", () => onPick(layer, head));
         element.append(button);
       }
@@ -97,8 +128,7 @@ export function createThumbnails(onPick) {
       const block = `1.1em repeat(${headsOf(grid).length}, minmax(0, 1fr)) `;
       element.style.gridTemplateColumns = `1em ${block.repeat(blocks)}`;
       element.style.setProperty("--layers", `${rows}`);
-      element.dataset.size =
-        blocks > 1 ? "huge" : grid.layers * grid.heads > CROWDED_FROM ? "large" : "";
+      element.dataset.size = sizeOf(grid);
       const hadFocus = element.contains(document.activeElement);
       for (const button of element.querySelectorAll("button")) {
         const chosen = button.dataset.head === `${state.selection.layer}/${state.selection.head}`;

@@ -65,7 +65,7 @@ export function panelsOf(screen, replaced = []) {
   return [...above, ...noted, ...replaced, ...below];
 }
 
-/** @param {Host} host */
+/** @param {Omit<Host, "detail">} host */
 export function createPage(host) {
   const typing = createTyping();
   const replaced = createReplaced();

@@ -108,7 +108,7 @@ function sentenceForm(view, { reads_pairs }, say) {
 }
 
 /** Those that only some models have. @param {View} view @param {Sentence} offered @param {Say} say */
-function settings(view, { tasks, tokens, most_tokens }, say) {
+function settings(view, { tasks, tokens = 0, most_tokens }, say) {
   const menus = [];
   if (tasks.length) {
     const chosen = view.task || tasks[0];

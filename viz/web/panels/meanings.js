@@ -3,6 +3,7 @@
 import { html, place } from "#web/base/dom.js";
 
 const EDGE = 8; // pixels
+const READING = 4000; // milliseconds
 const TERM = "[aria-description]";
 
 /** Any element in the stage becomes a term by having an `aria-description`, which a screen reader
@@ -11,9 +12,11 @@ export function explainTermsIn(stage) {
   const tip = html("div", { class: "hs-meaning", popover: "manual", "aria-hidden": "true" });
   /** @type {Element | null} The term under the pointer or the focus, even once its tip is closed. */
   let reached = null;
+  let [isTouch, closing] = [false, 0];
 
   /** @param {Element | null} term */
   function show(term) {
+    clearTimeout(closing);
     tip.remove();
     const words = term?.getAttribute("aria-description");
     if (!term || !words) return;
@@ -33,7 +36,10 @@ export function explainTermsIn(stage) {
     reached = term;
   }
 
-  stage.addEventListener("pointerover", ({ target }) => reach(target));
+  stage.addEventListener("pointerover", ({ target, pointerType }) => {
+    isTouch = pointerType === "touch";
+    reach(target);
+  });
   // A finger leaves as soon as it is lifted, which is when its owner starts to read.
   stage.addEventListener(
     "pointerleave",
@@ -43,9 +49,10 @@ export function explainTermsIn(stage) {
     if (/** @type {Element} */ (target).matches(":focus-visible")) reach(target);
   });
   stage.addEventListener("focusout", ({ target }) => target === reached && reach(null));
-  // Whoever presses a control wants to see what it does.
+  // Whoever presses a control wants to see what it does. A finger has had no time to read, though.
   stage.addEventListener("click", ({ target }) => {
-    if (/** @type {Element} */ (target).closest("button, label")) show(null);
+    if (!(/** @type {Element} */ (target).closest("button, label"))) return;
+    closing = setTimeout(show, isTouch ? READING : 0, null);
   });
   addEventListener("keydown", () => show(null), true);
   addEventListener("wheel", () => show(null), { passive: true });
@@ -69,4 +76,28 @@ function beside(term, width, height) {
 export function explain(element, words = "") {
   if (words) element.setAttribute("aria-description", words);
   else element.removeAttribute("aria-description");
+}
+
+/** Marks the first use of each of the glossary's terms. What is quoted is someone's own text.
+ * @param {Element} element @param {import("#web/base/text.js").Table} table */
+export function markTerms(element, { glossary, glossary_forms: forms }) {
+  const names = Object.keys(forms);
+  const terms = names.map((name) => `(${forms[name]})`).join("|");
+  // A Korean term may have a particle straight after it, so only Latin letters must not follow.
+  const pattern = new RegExp(`“[^”]*”|‘[^’]*’|(?<![\\p{L}-])(?:${terms})(?![a-z-])`, "giu");
+  const seen = new Set();
+  for (const node of [...element.childNodes]) {
+    if (!(node instanceof Text)) continue;
+    const parts = [];
+    let done = 0;
+    for (const found of node.data.matchAll(pattern)) {
+      const name = names[found.slice(1).findIndex(Boolean)];
+      if (!name || seen.has(name)) continue;
+      seen.add(name);
+      const term = html("dfn", { tabindex: 0, "aria-description": glossary[name] }, found[0]);
+      parts.push(node.data.slice(done, found.index), term);
+      done = found.index + found[0].length;
+    }
+    node.replaceWith(...parts, node.data.slice(done));
+  }
 }

@@ -22,8 +22,7 @@ import * as words from "#web/panels/words.js";
  * @property {(changes: Changes) => void} onMove For what is already on screen.
  * @property {(open: import("#web/page/typing.js").OpenHead) => void} [onHead] Which one is drawn.
  * @property {(changes: Changes) => Changes} [withOpeningHead] For a change of the kind of attention.
- * @property {{isOpen(): boolean, remember(isOpen: boolean): void}} [detail] The explorer's disclosure.
- *   Without it, the explorer always shows everything.
+ * @property {{isOpen(): boolean, remember(isOpen: boolean): void}} detail The explorer's disclosure.
  * @property {(changes: Changes) => void} [onDrag] For a slider that is still held.
  * @property {(changes: Changes) => boolean} [can] Where there is no Python: whether an ask works.
  * @property {ReturnType<typeof import("#web/hosts/app/image_store.js").createImageStore>} [imageStore]

@@ -1,15 +1,22 @@
 /** The panels that are only read. What a person typed enters the page as text nodes alone. */
 
-/** @import {Panel, Part} from "./renderer.js" */
+/** @import {Context, Panel, Part} from "./renderer.js" */
 import { html } from "#web/base/dom.js";
+import { markTerms } from "#web/panels/meanings.js";
 
 /** @typedef {[string, Record<string, string>, ...any[]]} Tree Of Markdown, or of a formula. */
 
-/** @param {unknown} _ @param {Panel} panel @returns {Part} */
-export function createText(_, { style }) {
+/** @param {Context} context @param {Panel} panel @returns {Part} */
+export function createText(context, { style }) {
   const element = html(style === "title" ? "h2" : "p", { class: `hs-${style}` });
   if (["note", "refusal", "caption"].includes(style)) element.role = "status";
-  return { element, draw: ({ text }) => element.replaceChildren(built(text)) };
+  return {
+    element,
+    draw({ text }) {
+      element.replaceChildren(built(text));
+      if (style === "caption") markTerms(element, context.say.table);
+    },
+  };
 }
 
 /** @returns {Part} */

@@ -7,6 +7,7 @@ import { createExplorer } from "#web/explorer/explorer.js";
 import { createMap } from "#web/explorer/map.js";
 import { unpack } from "#web/packing.js";
 import { compose, sayerOf } from "#web/page/compose.js";
+import { createDetail } from "#web/page/detail.js";
 import { createPicture } from "#web/page/picture.js";
 import { createRenderer } from "#web/panels/renderer.js";
 import { text } from "#web/pictures/controls.js";
@@ -25,7 +26,7 @@ function start(planes, setting) {
   const can = (/** @type {Changes} */ changes) =>
     isExplorer && Object.keys(changes).join() === "kind";
   const makers = { createExplorer, createMap, createPicture };
-  const renderer = createRenderer(makers, { can, onAsk() {}, onMove() {} });
+  const renderer = createRenderer(makers, { can, detail: createDetail(), onAsk() {}, onMove() {} });
   renderer.context.Plotly = { react, purge, toImage };
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   main.replaceChildren(renderer.element);
