@@ -50,6 +50,8 @@ import { WHOLE } from "#web/explorer/grids.js";
  */
 
 const FAINTEST = 0.05; // colours that ended lower would make noise look like a pattern
+const THIN_FROM = 500; // keys, as of sound; over so many, even a peak is far below 1
+const ROUND_TOPS = [0.1, 0.2, 0.4, 0.6, 0.8];
 
 /** Null if only the server can tell. @param {Header} data @param {Chosen} chosen @returns {Selection?} */
 export function selectionOf(data, chosen) {
@@ -103,8 +105,10 @@ export function matrixOf(grid, layer, head) {
 
 /** The weight at which the colours end. @param {Float64Array[]} matrix @param {boolean} skipsFirst */
 export function topOf(matrix, skipsFirst) {
-  if (!skipsFirst) return 1;
-  return Math.max(FAINTEST, ...matrix.map((row) => Math.max(...row.subarray(1))));
+  if (skipsFirst) return Math.max(FAINTEST, ...matrix.map((row) => Math.max(...row.subarray(1))));
+  if (matrix[0].length < THIN_FROM) return 1;
+  const peak = Math.max(...matrix.map((row) => Math.max(...row)));
+  return ROUND_TOPS.find((top) => top >= peak) ?? 1;
 }
 
 /**

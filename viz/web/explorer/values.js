@@ -10,6 +10,7 @@ import { inkOn, leastWritten, shadeOf } from "#web/base/theme.js";
  */
 
 export const LEFT_OUT = [176, 180, 188];
+const THINNEST = 3; // pixels; cells that are thinner than one are gathered into blocks this thick
 
 /** @param {Pick<State, "matrix" | "theme" | "top" | "selection">} state @param {number} query @param {number} key */
 export function shadeAt({ matrix, theme, top, selection }, query, key) {
@@ -43,7 +44,8 @@ export function paintValues(canvas, state, fit, inView, withCells = false) {
   canvas.textContent = cells.map((cell) => cell.text).join(" "); // for screen readers
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   pen.scale(devicePixelRatio, devicePixelRatio);
-  if (withCells) paintCells(pen, state, fit, inView);
+  if (fit.cellWidth < 1) paintPeaks(pen, state, fit, inView);
+  else if (withCells) paintCells(pen, state, fit, inView);
   const font = `${size}px ${state.theme.family}`;
   Object.assign(pen, { font, textAlign: "center", textBaseline: "middle" });
   for (const { x, y, colour, text } of cells) {
@@ -72,6 +74,25 @@ function paintCells(pen, state, { cellWidth, cellHeight, gap }, inView) {
   pen.drawImage(small, 0, 0, width, height);
   for (let x = 1; gap && x < image.width; x++) pen.clearRect(x * cellWidth - 0.5, 0, gap, height);
   for (let y = 1; gap && y < image.height; y++) pen.clearRect(0, y * cellHeight - 0.5, width, gap);
+}
+
+/** Each block has the largest weight that it covers, or a peak could fall between two pixels.
+ * @param {CanvasRenderingContext2D} pen @param {State} state @param {Fit} fit @param {Window} inView */
+function paintPeaks(pen, state, { cellWidth, cellHeight }, inView) {
+  const [[top, bottom], [left, right]] = [inView.rows, inView.columns].map((edges) =>
+    edges.map((edge) => edge + 0.5),
+  );
+  const [across, down] = [cellWidth, cellHeight].map((cell) => Math.ceil(THINNEST / cell));
+  for (let y = top; y < bottom; y += down) {
+    const rows = state.matrix.slice(y, Math.min(y + down, bottom));
+    const end = Math.min(right, state.grid.visibleKeys[y + rows.length - 1]);
+    for (let x = Math.max(left, state.selection.skip_first ? 1 : 0); x < end; x += across) {
+      const peaks = rows.map((row) => Math.max(...row.subarray(x, Math.min(x + across, end))));
+      pen.fillStyle = `rgb(${shadeOf(state.theme, Math.max(...peaks) / state.top)})`;
+      const corner = [(x - left) * cellWidth, (y - top) * cellHeight].map(Math.floor);
+      pen.fillRect(corner[0], corner[1], across * cellWidth + 1, down * cellHeight + 1);
+    }
+  }
 }
 
 /** For a saved picture, where they must be part of the figure. @param {State} state @param {Fit} fit @param {Window} inView */
