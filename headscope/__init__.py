@@ -16,6 +16,7 @@ __all__ = [
     "InputError",
     "Interventions",
     "Trace",
+    "capture",
     "figure",
     "from_attention",
     "load",
@@ -30,11 +31,12 @@ if not Path(__file__).with_name("model").is_dir():
 
 _MODULES = {"InputError": "model.errors", "Interventions": "model.interventions"}
 _MODULES |= {"Trace": "model.trace", "load": "model.loading", "main": "cli"}
-_MODULES |= {"from_attention": "model.from_attention"}
+_MODULES |= {"capture": "model.capture", "from_attention": "model.from_attention"}
 _MODULES |= dict.fromkeys(["figure", "show", "table"], "viz.notebook.outputs")
 
 if TYPE_CHECKING:
     from headscope.cli import main
+    from headscope.model.capture import capture
     from headscope.model.errors import InputError
     from headscope.model.from_attention import from_attention
     from headscope.model.interventions import Interventions

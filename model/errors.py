@@ -26,9 +26,10 @@ REFUSALS = {
     "google-t5/t5-small; check the spelling",
     "incomplete": "{name} has no {file}; add that file, or choose another model",
     "unsupported": "{name} cannot be shown: its {key} is {value}; "
-    "choose a Marian, T5, GPT-2, BERT, Llama or Qwen model",
+    "choose a Marian, T5, GPT-2, BERT, Llama or Qwen model, or see its attention in a notebook "
+    "with headscope.capture",
     "setting": "{name} cannot be shown: its {key} is {value}, which Headscope does not implement; "
-    "choose another model",
+    "choose another model, or see its attention in a notebook with headscope.capture",
     "damaged": "{name} cannot be opened ({detail}); check its files, or choose another model",
     "damaged_download": "a downloaded file of {name} is damaged; delete the file {file}, "
     "then download the model again",

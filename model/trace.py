@@ -18,6 +18,7 @@ from typing_extensions import TypeVar
 from headscope.model.config import LENGTH_PENALTY, Config, Kind, StackConfig, side_of
 from headscope.model.folder_names import own_name
 from headscope.model.interventions import UNCHANGED, Interventions
+from headscope.model.notes import Note
 from headscope.model.sampling import Sampling
 from headscope.model.tokens.tokenizer import Token, Tokens, detokenize, filled
 
@@ -118,6 +119,16 @@ class Call:
 
 
 @dataclass(frozen=True, eq=False)
+class Patches:
+    """The image that an encoder read, cut into tokens row by row."""
+
+    pixels: NDArray[np.uint8]  # (height, width, 3)
+    rows: int
+    columns: int
+    first: int  # the first patch's position; tokens such as [CLS] may stand before or after them
+
+
+@dataclass(frozen=True, eq=False)
 class Trace:
     model: str
     config: Config
@@ -130,6 +141,8 @@ class Trace:
     prompt_length: int = 1  # the decoder's tokens before it writes: a prompt, or the start token
     call: Call | None = None
     can_chat: bool = False  # whether the model has a chat template
+    notes: tuple[Note, ...] = ()
+    patches: Patches | None = None
 
     def __repr__(self) -> str:
         lines = [f"Trace of {own_name(self.model) if self.has_vectors else 'attention weights'}"]
@@ -140,6 +153,7 @@ class Trace:
         for kind in self.kinds:
             shape = len(records := self.attention(kind)), *records[0].weights.shape
             lines.append(f"  weights({kind!r}): {shape}, as (layer, head, query, key)")
+        lines += [f"  {note}" for note in self.notes]
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:

@@ -29,7 +29,7 @@ SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # so that every cell is in the page
 }
 SESSION = "window.jupyterapp?.shell.currentWidget?.sessionContext"
-FRAMES, PICTURES = ".headscope iframe", 5
+FRAMES, PICTURES = ".headscope iframe", 6
 
 
 @pytest.fixture
@@ -101,7 +101,7 @@ def test_the_tour_runs_keeps_to_its_own_keys_and_outlives_its_kernel(lab, new_pa
     run(page, "notebook:delete-cell")
     run(page, "docmanager:save")
     saved = tmp_path / "tour.ipynb"
-    assert 400_000 < saved.stat().st_size < 1_500_000
+    assert 400_000 < saved.stat().st_size < 2_000_000
     page.evaluate(f"{SESSION}.shutdown()")
     page.route("**/api/sessions*", lambda x: x.continue_() if x.request.method == "GET" else None)
     page.reload()

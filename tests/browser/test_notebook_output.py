@@ -1,15 +1,19 @@
 """One output, in a bare page with no server and no network."""
 
 import html
+import io
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import headscope
 from headscope.model.analysis.words import merge_weights, word_spans
+from headscope.model.trace import Patches
 from headscope.viz.pages.pictures import PICTURES
 from headscope.viz.view import PICTURE_FIELDS
 from headscope.viz.web import assets
@@ -122,6 +126,55 @@ def test_a_saved_heatmap_is_as_dark_as_its_weights_are_large(page):
         frame.get_by_label("Save as SVG").click()
     reds = re.findall(r'<path d="[^"]*" fill="rgb\((\d+)', download.value.path().read_text("utf-8"))
     assert np.corrcoef(np.array(reds, dtype=float), WEIGHTS[1, 2].ravel())[0, 1] < -0.98
+
+
+def test_every_peak_among_1500_columns_is_seen(page):
+    peaks = np.arange(12) * 123 + 37
+    weights = np.full((12, 1500), 0.85 / 1499)
+    weights[np.arange(12), peaks] = 0.15
+    frame = put(page, headscope.from_attention(cross=weights)._repr_html_())
+    box = frame.locator(".nsewdrag").bounding_box()
+    greens = np.array(Image.open(io.BytesIO(page.screenshot(clip=box))))[:, 4:-4, 1]
+    rows = greens[((np.arange(12) + 0.5) / 12 * len(greens)).astype(int)]
+    np.testing.assert_allclose(rows.argmin(1) + 4, peaks / 1500 * box["width"], atol=5)
+    assert (np.median(rows, axis=1) - rows.min(1) > 100).all()
+
+
+def test_a_patch_is_reached_by_mouse_touch_and_keys_and_lights_where_it_looks(new_page):
+    page = new_page(has_touch=True)
+    white = np.full((30, 50, 3), 255, dtype=np.uint8)
+    trace = replace(TRACE, patches=Patches(white, rows=3, columns=5, first=1))
+    frame = put(page, headscope.show(trace, layer=2, head=3)._repr_html_())
+    expect(frame.locator(".hs-caption")).to_contain_text("row 2, column 3")
+    box = frame.locator("image").bounding_box()
+
+    def middle_of(row, column):
+        down, across = (row + 0.5) / 3, (column + 0.5) / 5
+        return box["x"] + box["width"] * across, box["y"] + box["height"] * down
+
+    def assert_lit(weights):
+        picture = np.array(Image.open(io.BytesIO(page.screenshot(clip=box))))[..., 0]
+        rows = np.array_split(picture, 3)
+        lights = [np.median(patch) for row in rows for patch in np.array_split(row, 5, axis=1)]
+        wanted = 255 * (0.1 + 0.9 * np.sqrt(weights[1:] / weights[1:].max()))
+        np.testing.assert_allclose(lights, wanted, atol=3)
+
+    page.mouse.move(*middle_of(0, 3))
+    assert_lit(WEIGHTS[1, 2, 4])
+    page.touchscreen.tap(*middle_of(2, 0))
+    assert_lit(WEIGHTS[1, 2, 11])
+    page.keyboard.press("ArrowUp")
+    assert_lit(WEIGHTS[1, 2, 6])
+    frame.get_by_label("Layer 1, head 3", exact=True).click()
+    page.keyboard.press("ArrowRight")
+    assert_lit(WEIGHTS[0, :, 6].mean(0))
+    frame.get_by_role("button", name=re.compile(r"^un \d")).click()
+    assert_lit(WEIGHTS[0, :, 0].mean(0))
+    with page.expect_download() as download:
+        frame.get_by_label("Save as PNG").click()
+    assert np.array(Image.open(download.value.path()))[..., 0].mean() < 240
+    heatmap = put(page, headscope.show(trace, page="attention")._repr_html_())
+    expect(heatmap.locator(".hs-heatmap")).to_be_visible()
 
 
 @pytest.mark.parametrize("sandbox", ["allow-scripts", "allow-scripts allow-same-origin"])

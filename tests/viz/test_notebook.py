@@ -8,7 +8,9 @@ import pytest
 
 import headscope
 from headscope import InputError, Interventions
+from headscope.model.notes import NOTES
 from headscope.model.sampling import Sampling
+from headscope.viz.notebook import outputs
 from headscope.viz.notebook.scenes import scene_for
 from headscope.viz.text import read_table
 from tests.tiny import TEXT
@@ -80,6 +82,27 @@ def test_weights_alone_give_the_table_of_heads_and_own_up_to_short_rows():
     assert "Click" not in drawing["caption"] + drawing["hint"]
     [note] = stored(headscope.show(headscope.from_attention([[0.5, 0.25], [0.5, 0.5]])))["notes"]
     assert "0.75" in note
+
+
+def test_an_output_says_how_the_weights_were_read_in_either_language():
+    padded = headscope.from_attention(np.full((2, 3, 3, 3), 1 / 3), ["a", "b", "[PAD]"])
+    for language, word in (("en", "Padding"), ("ko", "패딩")):
+        output = stored(headscope.show(padded, language=language))
+        assert word in output["notes"][0]
+        assert re.search("2 × 3.* axes=", output["hint"])
+    korean = read_table("notes.ko.toml")
+    for name in NOTES | korean:
+        assert {*re.findall("{.*?}", NOTES[name])} == {*re.findall("{.*?}", korean[name])}
+
+
+def test_a_kind_that_is_too_large_is_left_out_unless_it_is_asked_for(monkeypatch):
+    monkeypatch.setattr(outputs, "_MOST_WEIGHTS", 50)
+    trace = headscope.from_attention(encoder=np.eye(8), decoder=np.eye(2), cross=np.eye(2, 8))
+    output = stored(headscope.show(trace))
+    assert [*output["body"]["content"]["trace"]["attention"]] == ["decoder", "cross"]
+    assert 'trace.weights("encoder")' in output["notes"][0]
+    with pytest.raises(InputError, match="64 weights are too many"):
+        headscope.show(trace, kind="encoder")
 
 
 def test_a_picture_is_of_the_trace_itself_and_another_run_differs_only_as_asked(tiny):

@@ -6,7 +6,6 @@ That is affordable because web/plot draws in Plotly's place.
 
 import html
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from os import PathLike
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from headscope.model.errors import InputError
 from headscope.model.files import write_whole
+from headscope.viz.notebook.remarks import Remarks
 from headscope.viz.pages.content import Content
 from headscope.viz.text import Strings, strings
 from headscope.viz.web.document import self_contained
@@ -52,25 +52,42 @@ class Page:
 
 
 def page_of(
-    content: Content, notes: Sequence[str], title: str, style: str, height: int, say: Strings
+    content: Content, remarks: Remarks, title: str, style: str, height: int, say: Strings
 ) -> Page:
     """`style` is the classes of its body."""
-    packed = pack({"body": {"reworded": say.reworded, "content": content}, "notes": notes})
-    # The high bytes of weights are mostly zero, and the low ones noise.
-    zipper = zlib.compressobj(1, wbits=_GZIP)
-    numbers = zipper.compress(packed[::2]) + zipper.compress(packed[1::2]) + zipper.flush()
     styles = ["hosts/notebook/notebook.css"]
     if _has_formulas(content):  # the font is larger than all the rest
         styles.append("fonts/math.css")
+    body = {"reworded": say.reworded, "content": content}
     text = self_contained(
         title,
         say.language,
         entry="hosts/notebook/main.js",
         styles=tuple(styles),
-        blocks={"numbers": numbers, "setting": _setting(say.language, _is_explorer(content))},
+        blocks=_blocks(body, remarks, say.language, _is_explorer(content)),
         body_class=style,
     )
     return Page(title, text, say("notebook.untrusted"), height)
+
+
+def image_page_of(body: object, remarks: Remarks, title: str, height: int, say: Strings) -> Page:
+    """It has a script of its own, so that no other output carries that."""
+    text = self_contained(
+        title,
+        say.language,
+        entry="hosts/notebook/image.js",
+        styles=("hosts/notebook/notebook.css", "hosts/notebook/image.css"),
+        blocks=_blocks(body, remarks, say.language, is_explorer=True),
+    )
+    return Page(title, text, say("notebook.untrusted"), height)
+
+
+def _blocks(body: object, remarks: Remarks, language: str, is_explorer: bool) -> dict[str, bytes]:
+    packed = pack({"body": body, **vars(remarks)})
+    # The high bytes of weights are mostly zero, and the low ones noise.
+    zipper = zlib.compressobj(1, wbits=_GZIP)
+    numbers = zipper.compress(packed[::2]) + zipper.compress(packed[1::2]) + zipper.flush()
+    return {"numbers": numbers, "setting": _setting(language, is_explorer)}
 
 
 def _has_formulas(content: Content) -> bool:

@@ -44,7 +44,8 @@ def scene_for(trace: Trace, parameters: Mapping[str, Any]) -> Scene:
     if not isinstance(trace, Trace):
         raise InputError(
             f"a Trace is needed, and this is a {type(trace).__name__}; make one with "
-            "headscope.load(...).run(text) or headscope.from_attention(attentions, tokens)"
+            "headscope.load(...).run(text), headscope.capture(model, inputs) or "
+            "headscope.from_attention(attentions, tokens)"
         )
     asked = _checked(parameters)
     view = _view_of(trace).after(asked)
@@ -97,7 +98,7 @@ def _choices(name: str) -> str:
 
 def _view_of(trace: Trace) -> View:
     """The link that would make this Trace."""
-    fields: dict[str, Any] = {"kind": trace.kinds[-1]}
+    fields: dict[str, Any] = {"kind": "encoder" if trace.patches else trace.kinds[-1]}
     if call := trace.call:
         off = {*trace.interventions.heads_off}
         whole = [kind for kind in trace.kinds if off >= {*heads_of(trace.config, kind)}]

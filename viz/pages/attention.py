@@ -40,8 +40,8 @@ def every_head(scene: Scene) -> Packed:
 def layer_weights(trace: Trace, kind: Kind, measure: str, layer: int) -> dict[str, object]:
     """For an explorer that is sent one layer at a time. `layer` counts from 0."""
     if measure == "weights":
-        return _shares(trace.attention(kind)[layer].weights)
-    return _shares(_measured(trace, kind, measure)[layer])
+        return packed_shares(trace.attention(kind)[layer].weights)
+    return packed_shares(_measured(trace, kind, measure)[layer])
 
 
 def first_share(trace: Trace) -> float | None:
@@ -74,7 +74,7 @@ def _all_layers(trace: Trace, kind: Kind, measure: str) -> list[dict[str, object
     records = trace.attention(kind)
     if measure == "norm" and trace.has_vectors:  # which can magnify a weight that 16 bits lose
         return [packed_record(each, ("weights", "lengths")) for each in records]
-    return [packed_record(each, ()) | {"weights": _shares(each.weights)} for each in records]
+    return [packed_record(each, ()) | {"weights": packed_shares(each.weights)} for each in records]
 
 
 def _one_layer(trace: Trace, kind: Kind, measure: str, layer: int) -> dict[str, Any]:
@@ -87,8 +87,10 @@ def _one_layer(trace: Trace, kind: Kind, measure: str, layer: int) -> dict[str, 
     columns = np.append(0, 1 + np.arange(size - 1) * (keys - 1) // max(size - 1, 1))
     small = np.maximum.reduceat(np.maximum.reduceat(weights, rows, axis=2), columns, axis=3)
     return {
-        "layers": [_shares(x) if n == layer else None for n, x in enumerate(weights, start=1)],
-        "thumbnails": [*map(_shares, small)],
+        "layers": [
+            packed_shares(x) if n == layer else None for n, x in enumerate(weights, start=1)
+        ],
+        "thumbnails": [*map(packed_shares, small)],
         "rows": rows,
         "columns": columns,
     }
@@ -102,7 +104,7 @@ def _measured(trace: Trace, kind: Kind, measure: str) -> Floats:
     return trace.weights(kind)
 
 
-def _shares(weights: Floats) -> dict[str, object]:
+def packed_shares(weights: Floats) -> dict[str, object]:
     """As little-endian 16-bit shares of 65535, which halves their size."""
     shares = np.rint(weights.clip(0, 1) * 65535).astype("<u2")
     return {"shape": weights.shape, "$shares": shares.tobytes()}
