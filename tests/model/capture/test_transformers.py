@@ -6,7 +6,7 @@ import torch
 import transformers
 from PIL import Image
 
-from headscope import InputError, capture, show
+from headscope import InputError, capture, load, show
 from tests.tiny_families import IDS, OTHER_IDS, PIXELS, built, eager_weights
 
 DECODERS = "gpt2 llama qwen3 mistral gemma2 mixtral gpt_neox bloom gpt_oss".split()
@@ -136,6 +136,12 @@ def test_the_picture_is_what_the_model_saw(tmp_path):
 def test_what_cannot_be_laid_over_a_picture_is_refused(family, inputs, image, cure):
     with pytest.raises(InputError, match=cure):
         capture(built(family), inputs, image=image)
+
+
+def test_load_points_here_for_an_architecture_that_it_lacks(tmp_path):
+    built("bloom").save_pretrained(tmp_path)
+    with pytest.raises(InputError, match=r"model_type is bloom; .* headscope\.capture"):
+        load(tmp_path)
 
 
 def opened(name, **settings):
