@@ -36,7 +36,7 @@ lint: .venv/installed-dev .ci/node_modules
 	$(BIN)/ruff format --check .
 	# mypy and import-linter read the package as a wheel lays it out.
 	rm -rf .ci/tree/* && mkdir -p .ci/tree/headscope
-	ln -s $(abspath $(wildcard headscope/*.py) model viz) .ci/tree/headscope
+	ln -s $(abspath $(wildcard headscope/*.py) headscope/homework headscope/marking model viz) .ci/tree/headscope
 	ln -s $(abspath app.py benchmarks) .ci/tree
 	cd .ci/tree && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml
 	cd .ci/tree && $(abspath $(BIN))/lint-imports ../../pyproject.toml --no-cache --no-logo

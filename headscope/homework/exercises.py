@@ -102,7 +102,7 @@ def _one_head(function: Any, record: AttentionTrace, head: int) -> None:
                 "masked_late": is_close(weights, softmax(scores) * ~mask),
                 "masked_with_zero": is_close(weights, softmax(scores * ~mask)),
                 "mask_inverted": is_close(weights[:-1] * ~mask[:-1], 0 * real[:-1]),
-                "zero_times_infinity": np.isnan(weights).all(),
+                "zero_times_infinity": bool(np.isnan(weights).all()),
             }
         mistakes["row_sums"] = not is_close(weights.sum(-1), real.sum(-1))
         name_one(mistakes, weights, real)

@@ -61,9 +61,9 @@ def _mask(length: int) -> Floats:
 def _attention(
     q: Floats, k: Floats, v: Floats, mask: Floats | None = None
 ) -> tuple[Floats, Floats]:
-    vectors = (torch.tensor(np.asarray(each, np.float32)) for each in (q, k, v))
+    queries, keys, values = (torch.tensor(np.asarray(each, np.float32)) for each in (q, k, v))
     rules = Rules(mask=None if mask is None else torch.tensor(np.asarray(mask, bool)))
-    _, weights, output = scaled_dot_product_attention(*vectors, rules)
+    _, weights, output = scaled_dot_product_attention(queries, keys, values, rules)
     return output.numpy(), weights.numpy()
 
 

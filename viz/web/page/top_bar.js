@@ -117,7 +117,7 @@ function settings(view, { tasks, tokens = 0, most_tokens }, say) {
     );
     menus.push(menu(say("task.label"), options));
   }
-  if (most_tokens) {
+  if (tokens && most_tokens) {
     const counts = [...new Set([...TOKEN_COUNTS, most_tokens, tokens])].sort((a, b) => a - b);
     const options = counts.map((count) =>
       button(say("app.more", { count }), { tokens: count }, count === tokens),
