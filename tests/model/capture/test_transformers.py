@@ -141,7 +141,7 @@ def test_what_cannot_be_laid_over_a_picture_is_refused(family, inputs, image, cu
 def test_load_points_here_for_an_architecture_that_it_lacks(tmp_path):
     built("bloom").save_pretrained(tmp_path)
     with pytest.raises(InputError, match=r"model_type is bloom; .* headscope\.capture"):
-        load(tmp_path)
+        load(str(tmp_path))
 
 
 def opened(name, **settings):
