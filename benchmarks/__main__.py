@@ -23,7 +23,7 @@ COMPARABLE = {
     "enter": interaction.entering,
     "hall": crowd.whole_hall,
     "gpt-class": crowd.class_on_gpt,
-    "interaction": interaction.using,
+    "switching": interaction.switching,
     "one-stack": one_stack.using,
     "crowd": crowd.smaller_crowds,
     "trickle": crowd.spread_out,
@@ -32,6 +32,8 @@ COMPARABLE = {
     "memory": crowd.memory,
 }
 PARTS = COMPARABLE | {
+    "interaction": interaction.using,
+    "motion": interaction.motion,
     "lengths": interaction.lengths,
     "pictures": pictures.on_new_sentences,
     "handout": handout.using,

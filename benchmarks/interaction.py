@@ -1,6 +1,7 @@
 """One lecturer with a bundled model."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from statistics import median
 from urllib.parse import urlencode
@@ -12,6 +13,17 @@ from headscope.model.loading import load
 from headscope.model.trace import size_in_bytes
 
 _PAGES = ("Positional encoding", "Inside a layer", "Decoding", "Experiments", "Attention")
+Action = Callable[[], object]
+# Counts the frames from the first in which the bands move until they are at rest.
+_FRAME_COUNTER = """() => { window.rate = new Promise(done => {
+    const surface = document.querySelector(".hs-bands svg"), times = [];
+    requestAnimationFrame(function count() {
+        const isMoving = surface.hasAttribute("data-moving");
+        if (isMoving || times.length) times.push(performance.now());
+        if (isMoving || !times.length) requestAnimationFrame(count);
+        else done(1000 * (times.length - 1) / (times.at(-1) - times[0]));
+    });
+})}"""
 
 
 def starting() -> Figures:
@@ -32,13 +44,34 @@ def entering() -> Figures:
         yield "Enter to painted attention, 15 tokens", _ms([enter(page, text) for text in texts])
 
 
+def switching() -> Figures:
+    translator = load("en-de")
+    [short], [long] = sentences(translator, 15, 1), sentences(translator, 128, 1)
+    with serving() as server, chromium() as page:
+        for tokens, view in ((15, {"text": short}), (128, {"text": long, "target": long})):
+            visit(page, f"{server.url}/?{urlencode(view)}")
+            for name, actions in _switches(page).items():
+                laps = [timed(page, action, False) for action in actions]
+                yield f"Switching {name}, {tokens} tokens", _ms(laps)
+
+
+def motion() -> Figures:
+    """The bands, with 40 tokens on each side."""
+    first, *others = sentences(load("en-de"), 40, 6)
+    with serving() as server, chromium() as page:
+        visit(page, f"{server.url}/?{urlencode({'text': first, 'target': first})}")
+        typing: list[Action] = [partial(enter, page, text, text) for text in others]
+        for name, actions in (_switches(page) | {"sentence": typing}).items():
+            rates = [_frames_a_second(page, action) for action in actions]
+            result = f"{median(rates):.0f} frames a second; at worst {min(rates):.0f}"
+            yield f"Motion to another {name}, 40 tokens", result
+
+
 def using() -> Figures:
     translator = load("en-de")
     texts = sentences(translator, 15, 35)
     with serving() as server, chromium() as page:
         visit(page, server.url)
-        enter(page, texts[0])
-        yield from _switching(page, 15)
         _press(page, ".hs-tab-encoder")
         yield "Enter to painted encoder attention", _ms([enter(page, t) for t in texts[20:]])
         _press(page, ".hs-tab-cross")
@@ -53,10 +86,6 @@ def using() -> Figures:
                 laps.setdefault(name, []).append(_open_page(page, name))
         for name, each in laps.items():
             yield f"Opening {name}", _ms(each)
-
-        [long] = sentences(translator, 128, 1)
-        visit(page, f"{server.url}/?{urlencode({'text': long, 'target': long})}")
-        yield from _switching(page, 128)
 
 
 def lengths() -> Figures:
@@ -73,14 +102,20 @@ def lengths() -> Figures:
             yield f"{tokens} tokens in, {written:.0f} out", f"{_ms(laps)}; {memory}"
 
 
-def _switching(page: Page, tokens: int) -> Figures:
-    kinds = [partial(_press, page, f".hs-tab-{kind}") for kind in ("encoder", "decoder", "cross")]
-    for name, actions in {
-        "kind": kinds * 3,
+def _switches(page: Page) -> dict[str, list[Action]]:
+    kinds = ("encoder", "decoder", "cross") * 3
+    return {
+        "kind": [partial(_press, page, f".hs-tab-{kind}") for kind in kinds],
         "layer": [partial(page.keyboard.press, "ArrowDown")] * 9,
         "head": [partial(page.keyboard.press, "ArrowRight")] * 9,
-    }.items():
-        yield f"Switching {name}, {tokens} tokens", _ms([timed(page, a, False) for a in actions])
+    }
+
+
+def _frames_a_second(page: Page, action: Action) -> float:
+    time.sleep(2)  # until the page has laid out its other heatmaps
+    page.evaluate(_FRAME_COUNTER)
+    action()
+    return float(page.evaluate("window.rate"))
 
 
 def _press(page: Page, selector: str) -> None:

@@ -15,6 +15,7 @@ import { isModelsOwn, tokenMeaning } from "#web/explorer/terms.js";
 const WEAKEST = 0.03; // a weaker link would be thinner than a hairline
 const MOST_LINKS = 240; // more are a blur, and slow to paint
 const ROOMY_FROM = 20; // font sizes high; a lower picture leaves out its explanations
+const NARROWEST = 23; // font sizes across, for the line beneath the title
 const OPACITY = { faint: 0.13, plain: 0.45, lit: 0.92 };
 
 /** All that is the same for every head of one kind.
@@ -28,8 +29,9 @@ export function bandPicture({ data, grid, selection }, room) {
   const isInHall = room.smallest >= room.font; // where the lecturer does the explaining
   const title = text[`links_${isCross ? "cross" : grid.isMasked ? "decoder" : "encoder"}`];
   const about = text[grid.measure === "weights" ? "links_weight" : "links_share"];
+  const hasAbout = isRoomy && !isInHall && room.width > room.font * NARROWEST;
   const whole = { x: 0, y: 0, width: room.width, height: room.height };
-  const heading = headed("heading", title, isRoomy && !isInHall ? about : "", whole, room);
+  const heading = headed("heading", title, hasAbout ? about : "", whole, room);
 
   const size = Math.max(room.font * 0.9, room.smallest);
   const small = { size, colour: room.colours.faint };

@@ -257,9 +257,9 @@ export function createExplorer(context) {
     root.style.setProperty("--rows", `${grid.queries.length}`);
     // The pictures take the room that the caption leaves.
     sentence.replaceChildren(...caption(state, rowInFocus()));
+    drawnIn = room();
     bands.draw(state, rowInFocus());
     drawRow();
-    drawnIn = room();
     heatmap.draw(state, drawnIn);
   }
 

@@ -125,7 +125,8 @@ export function createThumbnails(onPick) {
       built.set(grid, { look, cells: [...element.children] });
       element.ariaLabel = data.text[grid.measure === "rollout" ? "measure_rollout" : "thumbnails"];
       const { blocks, rows } = shapeOf(grid);
-      const block = `1.1em repeat(${headsOf(grid).length}, minmax(0, 1fr)) `;
+      // The last column is as wide as the word "mean", at least.
+      const block = `1.1em ${"minmax(0, 1fr) ".repeat(headsOf(grid).length - 1)}1fr `;
       element.style.gridTemplateColumns = `1em ${block.repeat(blocks)}`;
       element.style.setProperty("--layers", `${rows}`);
       element.dataset.size = sizeOf(grid);
