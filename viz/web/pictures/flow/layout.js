@@ -4,6 +4,7 @@
 /** @import {Box} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {Run, Stack} from "./run.js" */
+import { shorten } from "#web/base/dom.js";
 import { tokenRow } from "#web/drawing/tokens.js";
 
 /**
@@ -29,7 +30,9 @@ export const CANDIDATE_ROW = 1.15;
 export function layOut(run, room, say) {
   const { stacks } = run;
   const hasBoth = stacks.length > 1;
-  const isNarrow = room.width < 50 * Math.min(room.font, room.height / 32);
+  // An upright room, as on a tablet, also has no width to spare for margins.
+  const isNarrow =
+    room.width < Math.max(50 * Math.min(room.font, room.height / 32), 1.3 * room.height);
   const unit = Math.min(room.font * 1.1, room.height / (isNarrow ? 45 : 32));
   /** A size of type, as a share of the unit. @param {number} share */
   const type = (share) => Math.max(room.smallest, share * unit);
@@ -42,7 +45,10 @@ export function layOut(run, room, say) {
   const lane = (isNarrow ? 1 : 1.6) * unit; // on the right, for the token that is fed back
   // A single tower has names on its left, and the token that is fed back on its right.
   const right = hasBoth ? margin + gap : isNarrow ? margin : 8 * unit;
-  const free = room.width - margin - right - lane - unit;
+  // With no margin, a long first token would slant out of the room.
+  const slanted = room.widthOf(shorten(stacks[0].names[0].text, 14), room.font) / 2;
+  const indent = isNarrow ? Math.max(slanted - 1.2 * unit, 0) : 0;
+  const free = room.width - indent - margin - right - lane - unit;
 
   const narrowest = (isNarrow ? NARROWEST_ON_A_PHONE : NARROWEST) * unit;
   const groups = sharedOut(run, Math.floor(free / narrowest));
@@ -52,7 +58,7 @@ export function layOut(run, room, say) {
   const pitch = Math.min(free / count, WIDEST * unit);
   const left = (free - pitch * count) / 2 + unit / 2;
 
-  const starts = [left + margin, left + margin + counts[0] * pitch + gap];
+  const starts = [left + indent + margin, left + indent + margin + counts[0] * pitch + gap];
   const columns = groups.map((group, at) => {
     const first = starts[at] + ((counts[at] - group.length + 1) * pitch) / 2;
     return group.map((tokens, place) => ({
