@@ -58,7 +58,7 @@ def test_repeated_tokens_stay_apart_and_markup_stays_text():
         ({"query": 999}, "only 0 to"),
         ({"layers": 1}, "did you mean layer?"),
         ({"kind": "self"}, "encoder, decoder, cross"),
-        ({"part": "cells"}, "projections, cell"),
+        ({"part": "cells"}, "arrows, cell"),
         ({"page": "lecture"}, "choose from overview"),
         ({"decoding": "blanks"}, "no such picture"),
         ({"off": ["cross.0.1"]}, "counting from 1"),

@@ -58,11 +58,12 @@ def page_of(
     styles = ["hosts/notebook/notebook.css"]
     if _has_formulas(content):  # the font is larger than all the rest
         styles.append("fonts/math.css")
+    script = "explorer" if _is_explorer(content) else "picture"
     body = {"reworded": say.reworded, "content": content}
     text = self_contained(
         title,
         say.language,
-        entry="hosts/notebook/main.js",
+        entry=f"hosts/notebook/{script}.js",
         styles=tuple(styles),
         blocks=_blocks(body, remarks, say.language, _is_explorer(content)),
         body_class=style,
