@@ -174,3 +174,18 @@ def test_a_folder_is_marked_by_running_it(published, tmp_path):
     ]
     assert rows[0][-1] == ""
     assert rows[1][-1].endswith("Code cell 6 ended Python.")
+
+
+@pytest.mark.slow
+def test_a_slow_cell_keeps_what_it_defined_and_a_greedy_one_is_left_out(tmp_path):
+    cells = [
+        "import numpy as np, os, time",
+        "hoard = np.ones(150_000_000); time.sleep(600)",
+        CODE["answer-2"] + "\nwhile True: print('again')",
+        "assert os.environ['HF_TOKEN']\n" + CODE["answer-1"],
+    ]
+    limits = Limits(seconds=10, memory=10**9, keep_environment=True)
+    marks = marks_of(notebook(tmp_path / "a.ipynb", *cells), limits)
+    assert marks.points[:3] == [1, 1, 0]
+    assert "cell 2 was stopped, since it took too much memory" in marks.remarks
+    assert "cell 3 was stopped, since it ran for more than 10 seconds" in marks.remarks
