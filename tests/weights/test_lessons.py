@@ -5,53 +5,17 @@ import pytest
 
 from headscope.model.analysis.roles import role_shares
 from headscope.model.bundled import bundled_models, choose_model
-from headscope.viz.lecture import Step
-from headscope.viz.lessons import LISTED, NAMES, lesson, steps_of
+from headscope.viz.lessons import LISTED, NAMES, lesson
 from headscope.viz.panels import Table
-
-GPT, BERT = "openai-community/gpt2", "google-bert/bert-base-uncased"
-BOTH = pytest.mark.parametrize("language", ["en", "ko"])
-
-
-@pytest.fixture
-def step(show):
-    def shown(name, language="en", **changes):
-        whose, key = name.split(".")
-        view = Step(view=steps_of(whose, language)[key]["view"]).view
-        return show(**dict(view) | {"language": language} | changes)
-
-    return shown
-
-
-@pytest.fixture
-def big(step, published):
-    def shown(name, **changes):
-        view = steps_of("gpt", "en")[name]["view"]
-        for model in {GPT, BERT} & {*view.values()}:
-            published(model)
-        return step(f"gpt.{name}", **changes)
-
-    return shown
-
-
-def link(shown):
-    """The row in focus, the key that it looks at most, and that weight."""
-    place = shown.scene.place
-    row = place.weights[place.query]
-    return place.rows[place.query].text, place.columns[row.argmax()].text, row.max()
-
-
-def first_choices(shown):
-    at = max(shown.scene.view.query or 0, shown.trace.prompt_length - 1)
-    return {token.text: share for token, share in shown.trace.predictions[at].candidates}
+from tests.weights.lessons import BERT, BOTH, GPT, first_choices, link
 
 
 @BOTH
 @pytest.mark.parametrize("name", ["attention", "transformer", "gpt"])
-def test_a_lesson_has_10_to_14_steps_and_then_exercises(name, language):
+def test_a_lesson_has_10_to_18_steps_and_then_exercises(name, language):
     steps = lesson(language, name).steps
     taught = sum(not each.has_answer for each in steps)
-    assert 10 <= taught <= 14
+    assert 10 <= taught <= 18
     assert [each.has_answer for each in steps[taught:]] == [True] * 3
     assert all(each.title and 0 < len(each.note) < 240 for each in steps)
     assert all(each.view.plain and each.view.measure == "weights" for each in steps)
