@@ -30,8 +30,15 @@ def test_the_slider_moves_everything_while_it_is_held(page, visit, tmp_path):
     visit(text=" ")
     expect(page.locator(".hs-refusal")).to_be_visible()
     open_page(page, "Learning")
+    picture = page.locator(".hs-surface")
+    expect(picture).to_contain_text("It writes: big dogs chased white ducks ✓", timeout=90_000)
+    choose(page, "Play")
+    expect(picture).to_contain_text("After 20 steps")
+    choose(page, "Pause")
+    page.get_by_role("slider").fill("20")
+    choose(page, "Numbers")
     outputs = page.locator(".hs-outputs")
-    expect(outputs).to_contain_text("✓ big dogs chased white ducks", timeout=90_000)
+    expect(outputs).to_contain_text("✓ big dogs chased white ducks")
     expect(page.locator(".hs-refusal, .hs-translation, .hs-form")).to_have_count(0)
     assert page.locator(".hs-bar").bounding_box()["height"] < 45  # one line
     settle(page)
@@ -48,7 +55,7 @@ def test_the_slider_moves_everything_while_it_is_held(page, visit, tmp_path):
     page.wait_for_url("**frame=0*")
 
     as_lecturer(page, "Export")
-    (tmp_path / "a.html").write_bytes(download(page, "its slider"))
+    (tmp_path / "a.html").write_bytes(download(page, "its controls"))
     page.goto((tmp_path / "a.html").as_uri())
     expect(page.locator(".hs-slider")).to_have_text("Training step: 0")
     page.get_by_role("slider").fill("20")
@@ -96,3 +103,16 @@ def test_an_export_shows_each_runs_own_numbers(page, tmp_path, brief, export, la
     expect(page.locator(".hs-title")).to_have_text("padding")
     assert faults_at_each(page, [(1366, 768)]) == []
     assert np.isnan(drawn(page, "weights")).sum(1).tolist() == [4, 0]
+
+
+def test_an_exports_illustrations_go_through_their_stages(page, tmp_path, brief):
+    names = {"bands": "After 20 steps", "residual": "At step 20", "chain": "2 of 3"}
+    steps = [Step(title=name, view=View(page="learning", learning=name)) for name in names]
+    file = tmp_path / "a.html"
+    file.write_bytes(standalone_page(Lecture(step=steps), brief, strings("en")))
+    for number, earlier in enumerate(names.values(), 1):
+        page.goto(f"{file.as_uri()}?step={number}")
+        page.wait_for_selector(".hs-surface text")
+        assert faults_at_each(page, [(390, 844), (1366, 768)]) == []
+        choose(page, "Previous stage")
+        expect(page.locator(".hs-drawn")).to_contain_text(earlier)
