@@ -43,7 +43,8 @@ def word_map(
         (word, *(other for other, cosine in near if cosine >= _LEAST_COSINE))
         for word, near in zip(tried, nearest, strict=True)
     ]
-    own = sorted(groups[: len(words)], key=len, reverse=True)  # words with neighbours first
+    own = sorted(groups[: len(words)], key=len, reverse=True)
+    own = [group for group in own if len(group) > 1] or own[:1]  # a word alone shows little
     others = groups[len(words) :]
 
     def drawn(chosen: Sequence[Tokens]) -> WordMap:

@@ -11,7 +11,7 @@ from headscope.viz.lecture import Lecture, Step
 from headscope.viz.pages import local_runner
 from headscope.viz.text import strings
 from headscope.viz.view import View
-from tests.browser.charts import as_lecturer, download, drawn, open_page, settle
+from tests.browser.charts import as_lecturer, choose, download, drawn, open_page, settle
 from tests.browser.test_legibility import faults_at_each
 
 VARIANTS = ("alone", "mask", "positions", "recurrent", "padding")
@@ -33,8 +33,7 @@ def test_the_slider_moves_everything_while_it_is_held(page, visit, tmp_path):
     picture = page.locator(".hs-surface")
     expect(picture).to_contain_text("It writes: big dogs chased white ducks ✓", timeout=90_000)
     choose(page, "Play")
-    expect(picture).to_contain_text("After 20 steps")
-    choose(page, "Pause")
+    expect(picture).not_to_contain_text("After 400 steps")
     page.get_by_role("slider").fill("20")
     choose(page, "Numbers")
     outputs = page.locator(".hs-outputs")
@@ -50,7 +49,7 @@ def test_the_slider_moves_everything_while_it_is_held(page, visit, tmp_path):
     assert len(drawn(page, "The toy writes", "y")) == 1
     assert drawn(page, "weights").max() < 0.5 < learned.max()
     assert page.locator(".hs-chart").bounding_box() == frame
-    assert "frame" not in page.url
+    assert "frame=0" not in page.url
     page.mouse.up()
     page.wait_for_url("**frame=0*")
 

@@ -62,7 +62,7 @@ def _language(loaded: "TextModel", side: Side, tokens: Tokens) -> str:
 
 
 def _words_of(tokens: Tokens) -> Tokens:
-    """Each once. Whole words come before pieces, and long ones, which say more, before short."""
+    """Each once, with long ones first, which say more. Pieces only if there is no whole word."""
 
     def is_piece(at: int) -> bool:
         following = tokens[at + 1 : at + 2]
@@ -71,7 +71,8 @@ def _words_of(tokens: Tokens) -> Tokens:
         return continues or (goes_on and not has_hangul(tokens[at].text))
 
     places = [at for at, x in enumerate(tokens) if x.role == "text" and x.is_word and not x.part]
-    places.sort(key=lambda at: (is_piece(at), -len(tokens[at].text.encode())))
+    places = [at for at in places if not is_piece(at)] or places
+    places.sort(key=lambda at: -len(tokens[at].text.encode()))
     return (*{tokens[at].id: tokens[at] for at in places}.values(),)[:_MOST_WORDS]
 
 

@@ -55,7 +55,8 @@ function marksOf({ meanings: { groups }, view, say }, room) {
 
   // The first axis holds the most variance, so it gets the longer side.
   const turned = (/** @type {Word} */ { place: [x, y] }) => (isNarrow ? [y, x] : [x, y]);
-  const area = inset(rest, isNarrow ? font * 4 : rest.width * 0.14, font * 3);
+  const area = inset(rest, isNarrow ? font * 4 : rest.width * 0.14, font * 3.2);
+  area.y += font * 0.6; // since most names are above their points
   const toPage = fitting(groups.flat().map(turned), area, true);
   const size = font * (isNarrow ? 0.85 : 1.2);
   const points = groups.flatMap((words, group) =>
@@ -95,6 +96,6 @@ function patchesAround(groups, { font, isNarrow }) {
 /** @param {{at: Point}[]} points @param {number[]} margins Across, and down. @returns {Box} */
 function surrounding(points, [across, down]) {
   const [xs, ys] = [0, 1].map((axis) => points.map(({ at }) => at[axis]));
-  const [x, y] = [Math.min(...xs) - across, Math.min(...ys) - down];
-  return { x, y, width: Math.max(...xs) + across - x, height: Math.max(...ys) + down - y };
+  const [x, y] = [Math.min(...xs) - across, Math.min(...ys) - down * 1.2];
+  return { x, y, width: Math.max(...xs) + across - x, height: Math.max(...ys) + down * 0.8 - y };
 }
