@@ -10,6 +10,7 @@ from headscope.viz.pages.local_runner import LocalRunner
 from headscope.viz.text import strings
 from headscope.viz.view import View
 from tests.browser.charts import choose
+from tests.browser.test_legibility import faults_at_each
 from tests.browser.test_notebook_output import put
 
 
@@ -36,7 +37,10 @@ def test_a_live_page_plays_its_recordings_and_offers_nothing_else(page, tmp_path
     page.goto(file.as_uri())
     expect(page.locator(".hs-surface")).to_contain_text("내일 tomorrow")
     expect(page.get_by_role("button", name="Target")).to_have_count(0)
+    assert faults_at_each(page, [(390, 844), (1366, 768)]) == []
     page.keyboard.press("PageDown")
+    expect(page.locator(".hs-surface")).to_contain_text("bank")
+    assert faults_at_each(page, [(390, 844), (1366, 768)]) == []
     choose(page, "Previous stage")
     expect(page.locator(".hs-caption")).to_contain_text("After layer 3")
     expect(page.locator(".hs-drawn input")).to_have_count(0)
