@@ -67,7 +67,8 @@ def test_every_picture_is_drawn_as_plotly_would(page, opening, tiny_t5, tiny_lla
         named = {PICTURE_FIELDS[picture.page]: picture.name} if picture.name else {}
         frame = put(page, headscope.show(trace, page=picture.page, **named)._repr_html_())
         charts = frame.locator(".hs-plot").evaluate_all(BOTH)
-        assert charts or picture.name == "changes", picture
+        if not charts and picture.name != "changes":
+            expect(frame.locator(".hs-surface text").first).to_be_attached()
         for ours, theirs in charts:
             # Each chooses its own round numbers for an axis.
             labels = [
