@@ -95,4 +95,4 @@ def test_a_saved_illustration_has_the_words_on_screen(page, visit):
     page.locator(".hs-illustration").hover()
     saved = ElementTree.fromstring(download(page, "Save as SVG"))
     words = {each.text for each in saved.iter("{http://www.w3.org/2000/svg}text")}
-    assert {"query for “ate”", "result", "98%"} <= words
+    assert {"query, just before “ate”", "result", "-수 -su"} <= words

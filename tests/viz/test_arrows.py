@@ -50,7 +50,7 @@ def test_a_long_text_names_its_heaviest_keys_and_sums_the_rest(show_tiny):
     weights = shown.trace.weights("encoder")[0, 0, 3]
     *named, rest = (bar.facts["token"] for bar in shown.marks("weight"))
     assert (rest, named) == (-1, sorted(np.argsort(-weights, kind="stable")[:10]))
-    assert shown.marks("share")[-1].text == f"{1 - weights[named].sum():.0%}"
+    assert shown.marks("share")[-1].text == f"{1 - weights[named].sum():.1%}"
 
 
 @pytest.mark.parametrize("masked", [False, True])

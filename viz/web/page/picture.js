@@ -13,9 +13,8 @@ const USES_SPACE = "button:focus-visible, summary";
 const PLACE = ["kind", "query", "key"]; // each can reset the next, so they are reported together
 const ITS_OWN = [
   ...PLACE,
-  ..."layer head side block dimensions length width base numbers masked folded row frame stage".split(
-    " ",
-  ),
+  ...["layer", "head", "side", "block", "stage", "frame", "folded"],
+  ...["dimensions", "length", "width", "base", "numbers", "masked", "row"],
 ];
 
 /** @param {Context} context @returns {Part} */
@@ -120,8 +119,9 @@ export function createPicture(context) {
     element,
     draw(next) {
       [panel, view] = [next, next.content.view];
-      // A step that reveals begins at the first stage, but is printed whole.
-      if (next.reveals && !context.isStill) view = { ...view, stage: view.stage ?? 0 };
+      // A step that reveals begins at the first stage, but comes whole in print and on turning back.
+      const isWhole = context.isStill || context.isTurningBack;
+      if (next.reveals && !isWhole) view = { ...view, stage: view.stage ?? 0 };
       show(/** @type {Drawing} */ (drawingAt(view)));
     },
     destroy() {

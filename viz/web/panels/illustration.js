@@ -8,6 +8,7 @@ import { createSaver } from "#web/base/saving.js";
 import { readTheme } from "#web/base/theme.js";
 import { roomOf } from "#web/drawing/room.js";
 import { createSurface } from "#web/drawing/surface.js";
+import { explain, meaningsOf } from "#web/panels/meanings.js";
 
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -46,6 +47,8 @@ export function createIllustration(context) {
     for (const shape of surface.draw(marks, theme, isMoving).values()) {
       const mark = surface.markAt(shape);
       shape.classList.toggle("hs-opens", Boolean(askOf(mark)));
+      // A label with a title of its own is a token, which may only happen to be spelled like a term.
+      if (mark?.text) explain(shape, mark.title ? "" : meaningsOf(mark.text, context.say.table));
       shape.classList.toggle("hs-handle", Boolean(mark?.drag));
       if (mark?.drag) Object.assign(shape, { tabIndex: 0, role: "button", ariaLabel: mark.title });
     }

@@ -1,5 +1,6 @@
 /** What a term means is shown on pointing at it, on a tap, and on reaching it with Tab. */
 
+/** @import {Table} from "#web/base/text.js" */
 import { html, place } from "#web/base/dom.js";
 
 const EDGE = 8; // pixels
@@ -78,25 +79,38 @@ export function explain(element, words = "") {
   else element.removeAttribute("aria-description");
 }
 
-/** Marks the first use of each of the glossary's terms. What is quoted is someone's own text.
- * @param {Element} element @param {import("#web/base/text.js").Table} table */
-export function markTerms(element, { glossary, glossary_forms: forms }) {
+/** The first use of each of the glossary's terms. What is quoted is someone's own text.
+ * @param {string} text @param {Table} table @param {Set<string>} seen Terms to pass over; it gains those found. */
+function termsIn(text, { glossary, glossary_forms: forms }, seen = new Set()) {
   const names = Object.keys(forms);
   const terms = names.map((name) => `(${forms[name]})`).join("|");
   // A Korean term may have a particle straight after it, so only Latin letters must not follow.
   const pattern = new RegExp(`“[^”]*”|‘[^’]*’|(?<![\\p{L}-])(?:${terms})(?![a-z-])`, "giu");
+  return [...text.matchAll(pattern)].flatMap((found) => {
+    const name = names[found.slice(1).findIndex(Boolean)];
+    if (!name || seen.has(name)) return [];
+    seen.add(name);
+    return { words: found[0], start: found.index, meaning: glossary[name] };
+  });
+}
+
+/** Of all the terms in a label. @param {string} text @param {Table} table */
+export const meaningsOf = (text, table) =>
+  termsIn(text, table)
+    .map(({ meaning }) => meaning)
+    .join(" ");
+
+/** Makes a term of each that a paragraph uses. @param {Element} element @param {Table} table */
+export function markTerms(element, table) {
   const seen = new Set();
   for (const node of [...element.childNodes]) {
     if (!(node instanceof Text)) continue;
     const parts = [];
     let done = 0;
-    for (const found of node.data.matchAll(pattern)) {
-      const name = names[found.slice(1).findIndex(Boolean)];
-      if (!name || seen.has(name)) continue;
-      seen.add(name);
-      const term = html("dfn", { tabindex: 0, "aria-description": glossary[name] }, found[0]);
-      parts.push(node.data.slice(done, found.index), term);
-      done = found.index + found[0].length;
+    for (const { words, start, meaning } of termsIn(node.data, table, seen)) {
+      const term = html("dfn", { tabindex: 0, "aria-description": meaning }, words);
+      parts.push(node.data.slice(done, start), term);
+      done = start + words.length;
     }
     node.replaceWith(...parts, node.data.slice(done));
   }

@@ -113,7 +113,13 @@ function marksOf({ say }, place, row, stage, room) {
   const keysPlane = plane("keys", tips, keys.rest, [projection, say("arrows.farther")], room);
   const token = shorten(askers[row.query].text, 12);
   const query = { at: row.queryAt, text: say(`arrows.query_${written ? "for" : "of"}`, { token }) };
-  marks.push(...keys.marks, ...queryAndKeys(query, has("keys") ? row.keys : [], keysPlane, room));
+  const arrowsOfKeys = row.keys.map((key) =>
+    key.token === row.strongest ? { ...key, text: say("arrows.key_of", { token: key.text }) } : key,
+  );
+  marks.push(
+    ...keys.marks,
+    ...queryAndKeys(query, has("keys") ? arrowsOfKeys : [], keysPlane, room),
+  );
   if (has("keys")) marks.push(...keysPlane.marks);
   if (has("weights")) marks.push(...weights.marks, ...weightBars(say, row, weights.rest, room));
   if (has("values")) {
@@ -189,12 +195,12 @@ function weightBars(say, { keys, strongest }, part, room) {
   const step = Math.min((part.height - font / 2) / bars.length, font * 2.8);
   const size = Math.max(room.smallest, Math.min(font, step * 0.8));
   const left = part.x + Math.max(...bars.map(({ text }) => room.widthOf(text, size))) + font / 2;
-  const longest = Math.max(part.x + part.width - left - size * 2.8, font);
+  const longest = Math.max(part.x + part.width - left - size * 3.6, font);
   const top = part.y + (part.height - step * (bars.length - 1)) / 2;
   return bars.flatMap(({ token, text, weight }, at) => {
     const [y, isBold, thickness] = [top + at * step, token === strongest, step * 0.6];
     const bar = { x: left, y: y - thickness / 2, width: weight * longest, height: thickness };
-    const share = format("{weight:.0%}", { weight });
+    const share = format("{weight:.1%}", { weight });
     return [
       label(`bar name ${token}`, [left - font / 2, y], text, {
         size,

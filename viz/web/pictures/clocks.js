@@ -3,6 +3,7 @@
 /** @import {Say} from "#web/base/text.js" */
 /** @import {Box, Mark} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
+import { shorten } from "#web/base/dom.js";
 import {
   arrow,
   dot,
@@ -56,7 +57,7 @@ function marksOf({ position, token = "", width, isOn }, every, say, room) {
   const hands =
     across === 3 ? every : every.filter((_, at) => at % 2 === 0 || at === every.length - 1);
   const name = token ? "title_token" : "title";
-  const title = say(`clocks.${isOn ? name : "off"}`, { position, token });
+  const title = say(`clocks.${isOn ? name : "off"}`, { position, token: shorten(token, 12) });
   const about = say("clocks.about", { count: width / 2, shown: hands.length });
   const whole = { x: 0, y: 0, width: room.width, height: room.height };
   const { marks, rest } = headed("heading", title, about, whole, room);
@@ -88,14 +89,14 @@ const wordsOf = ({ pair, turn }, say) => [
 function clock({ pair, turn }, position, place, size, say, room) {
   const { colours, font } = room;
   const lines = wordsOf({ pair, turn }, say).slice(0, place.height > 12 * size ? 3 : 2);
-  const dial = place.height - size * (1.25 * lines.length + 0.8);
+  const dial = place.height - size * (1.25 * lines.length + 0.5);
   const radius = Math.max(Math.min(place.width, dial) / 2 - size * 1.4, font);
   const centre = [place.x + place.width / 2, place.y + dial / 2];
   const words = lines.map((text, at) => {
     const look = at ? { size, colour: colours.faint } : { size, isBold: true };
     return label(
       `words ${pair} ${at}`,
-      [centre[0], centre[1] + radius + size * (1.9 + 1.25 * at)],
+      [centre[0], centre[1] + radius + size * (2.1 + 1.25 * at)],
       text,
       look,
     );

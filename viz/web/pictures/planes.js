@@ -13,14 +13,14 @@ import { dotProduct, unit } from "#web/drawing/projection.js";
  * @property {string} [note] A gloss, or the like.
  * @property {Drag} [drag] @property {string} [title]
  * @typedef {Vector & {token: number, weight: number}} Weighted A token's key, or its value.
- * @typedef {{toPage: (point: Point) => Point, bounds: Box, occupied?: Box[]}} Area
+ * @typedef {{toPage: (point: Point) => Point, bounds: Box}} Area
  */
 
-const FEW = 3; // so few vectors all have room for a note
+const FEW = 3; // so few vectors all have room for large names
 
 /** Each key drops a line onto the query's direction. How far along it lands is q · k / |q|.
  * @param {Vector} query @param {Weighted[]} keys @param {Area} area @param {Room} room @returns {Mark[]} */
-export function queryAndKeys(query, keys, { toPage, bounds, occupied = [] }, room) {
+export function queryAndKeys(query, keys, { toPage, bounds }, room) {
   const { colours, font } = room;
   const [origin, tip, direction] = [toPage([0, 0]), toPage(query.at), unit(query.at)];
   const fits = keys.map(({ at }) => dotProduct(at, direction));
@@ -58,15 +58,15 @@ export function queryAndKeys(query, keys, { toPage, bounds, occupied = [] }, roo
     },
     ...nameable(keys, "key", toPage, room).map((each) => ({ ...each, from: origin })),
   ];
-  const shaft = [0.1, 0.3, 0.5, 0.7, 0.9].map((share) =>
-    around(between(origin, tip, share), font * 2, 8),
-  );
+  const shaft = coverOf(origin, tip);
+  const strongest = keys.find(({ weight }) => weight === heaviest);
+  if (strongest) shaft.push(...coverOf(origin, toPage(strongest.at)));
   return [
     line("direction", ends.map(along), { colour: colours.query, opacity: 0.45, width: 1.5 }),
     ...drawn,
     arrow("query", origin, tip, { colour: colours.query, width: 6 }),
     ...feet,
-    ...names(named, bounds, room, [...occupied, ...shaft]),
+    ...names(named, bounds, room, shaft),
     ...keys.flatMap((key) => handle(`handle key ${key.token}`, key, colours.key, room)),
     ...handle("handle query", query, colours.query, room, 0.6),
   ];
@@ -95,16 +95,26 @@ export function valuesAndResult(values, result, { toPage, bounds }, room) {
     return text ? line(`pull ${token}`, [toPage(at), centre], look) : [];
   });
   const look = { colour: colours.query, size: font * 1.1, isBold: true };
+  const heavy = values.filter(({ weight }) => weight > 0.1);
   const from = [centre[0], centre[1] - 1];
   const own = { key: "name result", at: centre, text: result.text, from, radius: font * 0.6, look };
   return [
     ...pulls,
     ...discs,
     dot("result", centre, font * 0.55, { colour: colours.query, outline: colours.paper, width: 2 }),
-    ...names([own, ...named], bounds, room),
+    ...names(
+      [own, ...named],
+      bounds,
+      room,
+      heavy.flatMap(({ at }) => coverOf(toPage(at), centre)),
+    ),
     ...handles,
   ];
 }
+
+/** Boxes along a line, which keep names off it. @param {Point} from @param {Point} to */
+const coverOf = (from, to) =>
+  Array.from({ length: 16 }, (_, at) => around(between(from, to, at / 17), 6, 6));
 
 /** The heaviest first, so that they get the best places.
  * @param {Weighted[]} vectors @param {"key" | "value"} role @param {Area["toPage"]} toPage @param {Room} room
@@ -114,10 +124,7 @@ function nameable(vectors, role, toPage, room, radiusOf = () => 4) {
   return ranked.map((vector, rank) => ({
     key: `name ${role} ${vector.token}`,
     at: toPage(vector.at),
-    text:
-      vector.note && (!rank || vectors.length <= FEW)
-        ? `${vector.text} ${vector.note}`
-        : vector.text,
+    text: `${vector.text} ${vector.note ?? ""}`.trim(),
     radius: Math.max(radiusOf(vector), vector.drag ? room.font * 0.8 : 0),
     look: {
       colour: room.colours[role],

@@ -5,7 +5,7 @@ import { format, formula, number } from "#web/base/text.js";
 import { only } from "#web/base/view.js";
 /** @import {Box, Point} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
-import { illustration, line } from "#web/drawing/marks.js";
+import { illustration, label, line } from "#web/drawing/marks.js";
 import { headed, inset, sideBySide } from "#web/drawing/parts.js";
 import { fitting } from "#web/drawing/projection.js";
 /** @import {Drawing} from "./controls.js" */
@@ -79,7 +79,7 @@ const nameOf = (letter, row) => letter + "₁₂₃"[row - 1];
 
 /** The four tables, two above two. @param {Input} input @param {Record<string, [string, Float32Array[]]>} stages */
 function arithmetic({ view, palette }, stages) {
-  const margin = { l: 8, r: 16, t: 56, b: 8 };
+  const margin = { l: 8, r: 16, t: 36, b: 8 };
   const board = new Board(palette, { paper_bgcolor: palette.sandbox, margin });
   const named = (/** @type {string} */ letter) =>
     tokenAxis([1, 2, 3].map((row) => ({ text: nameOf(letter, row), note: "" })));
@@ -87,10 +87,14 @@ function arithmetic({ view, palette }, stages) {
   const [columns, lines] = [spread(2, [0, 1], 0.1), spread(2, [0, 1], 0.24).reverse()];
   for (const [at, [name, [title, rows]]] of Object.entries(stages).entries()) {
     if (at) board.pause();
-    const block = board.block(columns[at % 2], lines[Math.floor(at / 2)], title);
+    const block = board.block(
+      columns[at % 2],
+      lines[Math.floor(at / 2)],
+      `${at + 1}. ${title.replace("<br>", ": ")}`,
+    );
     if (name === "weights") block.weights(name, rows, withValues(rows));
     else block.vectors(name, rows, name === "output" ? 0 : limit, withValues(rows));
-    block.axes(name === "weights" ? named("k") : BARE, named("q"));
+    block.axes(name === "output" ? BARE : named("k"), named("q"));
     block.outline(palette.roles.query, { rows: [view.row - 1, view.row - 1] });
   }
   return board;
@@ -109,7 +113,7 @@ function planes({ view, say }, weights, result, room) {
   function plane(place, name) {
     const heading = headed(name, say(`arrows.${name}_title`), "", place, room);
     const corners = ends.map((each) => [each, each]);
-    const toPage = fitting(corners, inset(heading.rest, room.font));
+    const toPage = fitting(corners, inset(heading.rest, room.font * 1.9));
     const [origin, scale] = [toPage([0, 0]), toPage([1, 0])[0] - toPage([0, 0])[0]];
     /** The vector whose first number is at that index. @param {string} text @param {number} index */
     function vector(text, index) {
@@ -125,7 +129,7 @@ function planes({ view, say }, weights, result, room) {
       return { text, at: [x, y], drag, title: say("arrows.handle", { name: text, x, y }) };
     }
     const marks = [...heading.marks, ...squaredPaper(name, ends, toPage, room)];
-    return { marks, vector, area: { toPage, bounds: heading.rest } };
+    return { marks, vector, area: { toPage, bounds: inset(heading.rest, room.font * 1.9) } };
   }
 
   const [left, right] = [plane(first, "keys"), plane(second, "values")];
@@ -153,13 +157,22 @@ function planes({ view, say }, weights, result, room) {
 }
 
 /** @param {string} name @param {number[]} ends @param {(point: Point) => Point} toPage @param {Room} room */
-function squaredPaper(name, ends, toPage, { colours }) {
+function squaredPaper(name, ends, toPage, { colours, font, smallest }) {
   const spacing = ends[1] > 10 ? 10 : 1;
   const [first, last] = ends.map((end) => Math.trunc(end / spacing));
   return range(first, last).flatMap((step) => {
     const look = { colour: step ? colours.wash : colours.rule, width: 1.5 };
     const level = ends.map((end) => [end, step * spacing]);
+    const [x, y] = toPage([step * spacing, step * spacing]);
+    const [left, bottom] = toPage([ends[0], ends[0]]);
+    const type = { size: Math.max(font * 0.8, smallest), colour: colours.faint };
+    const tick = number(step * spacing, 0);
+    const ticks = [
+      label(`${name} x ${step}`, [x, bottom + font * 0.7], tick, type),
+      label(`${name} y ${step}`, [left - font * 0.3, y], tick, { ...type, anchor: "end" }),
+    ];
     return [
+      ...(step % Math.ceil((last - first) / 6) ? [] : ticks),
       line(`${name} level ${step}`, level.map(toPage), look),
       line(
         `${name} upright ${step}`,

@@ -20,7 +20,10 @@ export async function showOutput(makers) {
   main.replaceChildren(renderer.element);
   if (frameElement) joinNotebook(/** @type {HTMLElement} */ (frameElement), main);
   main.inert = true; // or the explorer would take the focus from the cell that is being typed in
-  const panels = [...notes.map((note) => text("note", note)), ...compose(body, setting, {})];
+  const panels = [
+    ...notes.map((/** @type {string} */ note) => text("note", note)),
+    ...compose(body, setting, {}),
+  ];
   if (hint) panels.push(text("hint", hint));
   renderer.draw(panels, setting, sayerOf(body, setting));
   main.inert = false;
