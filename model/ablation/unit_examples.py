@@ -52,7 +52,7 @@ class UnitExamples:
         if unit.is_negative:
             column, sign = column + strengths.shape[1] // 2, -1
         return [
-            Example(*self.tokens[index], sign * float(strength))
+            Example(*self.tokens[int(index)], sign * float(strength))
             for strength, index in zip(strengths[:, column], indices[:, column], strict=True)
             if strength > 0
         ]

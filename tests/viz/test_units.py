@@ -6,8 +6,10 @@ import pytest
 from headscope.model.ablation.unit_outputs import writers
 from headscope.model.bundled import CHECKPOINTS
 from headscope.viz.pages import local_runner, units
-from headscope.viz.shell.messages import RUNNER
+from headscope.viz.shell.messages import RUNNER, Message
+from headscope.viz.shell.screen import reply_to
 from headscope.viz.text.unit_sentences import unit_sentences
+from headscope.viz.view import View
 from tests.tiny import TEXT
 
 UNITS = {"page": "inside", "part": "units"}
@@ -64,6 +66,13 @@ def test_other_sentences_and_switches_use_the_same_examples(monkeypatch, show_ti
     assert show_tiny(**UNITS, text="He ate bread", off=["encoder.1.1"]).marks("example")
     with pytest.raises(TypeError):
         show_tiny(**UNITS, untrained=987)
+
+
+def test_running_the_sentences_shows_progress(monkeypatch, tiny):
+    monkeypatch.setattr(RUNNER, "offered", [tiny.name])
+    view, told = View(**UNITS, model=tiny.name, text=TEXT, untrained=654), []
+    reply_to(Message(view=view, asks=[(0, {})]), "en", lambda *progress: told.append(progress))
+    assert told == [("Running the example sentences, once for this model…", 0)]
 
 
 def test_a_language_without_sentences_has_units_but_no_examples(monkeypatch, show_tiny, tiny):

@@ -50,7 +50,10 @@ class Scene(BareScene):
 
     def after(self, changes: Mapping[str, Any]) -> "Scene":
         view = self.view.after(changes)
-        return self if view == self.view else scene_of(view, self.runner, self.say)
+        if view == self.view:
+            return self
+        scene = scene_of(view, self.runner, self.say)
+        return replace(scene, standalone=self.standalone, progress=self.progress)
 
     def in_language(self, language: str) -> "Scene":
         say = strings(language).about(self.trace.config)

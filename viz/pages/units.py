@@ -82,11 +82,12 @@ def _firing_most(trace: Trace, layer: int, activated: Floats) -> list[list[Unit]
 
 
 def _opening_token(trace: Trace, side: Side, activated: Floats) -> int:
-    """The end of a prompt; or else the whole word whose units fire most strongly."""
+    """The end of a prompt; or else a whole word, not a short one, whose units fire strongly."""
     if trace.config.purpose == "continue":
         return trace.prompt_length - 1
     tokens = trace.stack(side).tokens
     whole = {span.start for span in word_spans(tokens) if len(span) == 1}
+    whole -= {at for at in whole if len(tokens[at].text.encode()) <= len("the")}
     strengths = np.sort(np.abs(activated), axis=1)[:, -_SHOWN_UNITS:].sum(1)
     return max(range(len(tokens)), key=lambda at: (tokens[at].is_word, at in whole, strengths[at]))
 

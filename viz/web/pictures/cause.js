@@ -105,7 +105,7 @@ function findingOf(input, { inputs, outputs, kind }, place) {
   };
 }
 
-/** The View's; or else a translation's word that can fall furthest, or any other answer's first.
+/** The View's; or else the word that can fall furthest, though a plain prompt opens at its next word.
  * @param {Input} input @param {Output[]} outputs @param {Kind} kind */
 function chosenIn({ view }, outputs, kind) {
   const isSameStack = (view.kind === "encoder") === (kind === "encoder");
@@ -114,7 +114,7 @@ function chosenIn({ view }, outputs, kind) {
   return largestAt(
     outputs.map(({ label, probability, without }) => {
       const least = Math.min(...without.map((each) => each ?? probability));
-      return Number(label.is_word) + (kind === "cross" ? probability - least : 0);
+      return Number(label.is_word) + (kind === "decoder" && !view.chat ? 0 : probability - least);
     }),
   );
 }
