@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, get_args
 
+from headscope.model.bundled import bundled_models, choose_model
 from headscope.viz.lecture import Lecture
 from headscope.viz.text import read_table
 from headscope.viz.text.examples import view_in
@@ -11,6 +12,7 @@ from headscope.viz.view import Language, Lesson
 
 NAMES: tuple[Lesson, ...] = get_args(Lesson)
 LISTED = tuple(name for name in NAMES if name != "lesson")
+NEXT_LESSON = {"tour": "attention", "attention": "transformer", "transformer": "gpt"}
 _ABOUT_THE_TASK = ("does", "gives", "needs", "instead")  # for exports and tests
 
 
@@ -21,6 +23,11 @@ def lesson(language: str, name: str = "lesson") -> Lecture:
         for step in steps_of(name, language).values()
     ]
     return Lecture.checked({"title": _file(name)[language]["title"], "step": steps})
+
+
+def is_ready(lecture: Lecture) -> bool:
+    """Whether it needs no download."""
+    return {choose_model(view.model, view.text) for view in lecture.views} <= {*bundled_models()}
 
 
 def translated(lecture: Lecture, language: str, into: str) -> Lecture:

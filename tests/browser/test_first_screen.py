@@ -48,6 +48,19 @@ def test_start_here_opens_the_tour_and_leaving_it_comes_back(page, visit):
     expect(page).to_have_url(address)
 
 
+def test_a_clicker_goes_through_the_tour_which_leads_on_to_the_first_lesson(page, visit):
+    visit(lecture="tour", step=3)
+    expect(page.get_by_text("1 of 5")).to_be_visible()
+    for _ in range(5):
+        page.keyboard.press("PageDown")
+    expect(page).to_have_url(re.compile("step=4"))
+    page.keyboard.press("PageUp")
+    expect(page.get_by_text("5 of 5")).to_be_visible()  # going back, a picture comes whole
+    page.keyboard.press("End")
+    page.get_by_role("button", name="Go on to the lesson").click(timeout=60_000)
+    expect(page).to_have_url(re.compile("lecture=attention&step=1.*read=1"))
+
+
 def test_the_attention_tab_leads_back_from_find_a_head(page, visit):
     visit(page="heads")
     expect(page.get_by_role("radio", name="Attention")).to_be_checked()

@@ -19,8 +19,6 @@ LESSONS = pytest.mark.parametrize(
     ("name", "language"),
     [
         ("attention", "en"),
-        pytest.param("tour", "en", marks=SLOW),
-        pytest.param("tour", "ko", marks=SLOW),
         ("transformer", "ko"),
         pytest.param("attention", "ko", marks=SLOW),
         pytest.param("transformer", "en", marks=SLOW),

@@ -2,11 +2,11 @@
 
 from typing import Any, get_args
 
-from headscope.model.bundled import bundled_models, choose_model
+from headscope.model.bundled import choose_model
 from headscope.model.config import MOST_CONTINUED, Config
 from headscope.viz.images import MOST_IMAGE_BYTES
 from headscope.viz.lecture import MOST_BYTES, Lecture
-from headscope.viz.lessons import lesson
+from headscope.viz.lessons import is_ready, lesson
 from headscope.viz.pages.content import needs_model
 from headscope.viz.pages.runner import Runner
 from headscope.viz.pages.scene import config_of
@@ -26,7 +26,7 @@ def offers(view: View, lecture: Lecture, runner: Runner, say: Strings) -> dict[s
         "pages": [page for page in get_args(Page) if predicts or page != "decoding"],
         "languages": get_args(Language),
         "has_picker": True,
-        "has_tour": _can_show(lesson(say.language, "tour")),
+        "has_tour": is_ready(lesson(say.language, "tour")),
     }
     if view.page == "lecture":
         return offered | {"files": _lecture_files(lecture, say)}
@@ -34,10 +34,6 @@ def offers(view: View, lecture: Lecture, runner: Runner, say: Strings) -> dict[s
     if needs_model(view):
         offered["sentence"] = _sentence(view, config, runner, say.language)
     return offered
-
-
-def _can_show(lecture: Lecture) -> bool:
-    return {choose_model(view.model, view.text) for view in lecture.views} <= {*bundled_models()}
 
 
 def _sentence(

@@ -3,7 +3,9 @@
 from typing import get_args
 
 from headscope.viz.lecture import Lecture
+from headscope.viz.lessons import NEXT_LESSON, is_ready, lesson
 from headscope.viz.panels import (
+    Button,
     Formula,
     Group,
     Hidden,
@@ -37,6 +39,20 @@ def presented(view: View, lecture: Lecture, say: Strings) -> dict[str, object]:
         "is_readable": lecture.has_reading,
         "article": article(lecture, say) if view.read else None,
     }
+
+
+def onward(view: View, lecture: Lecture, say: Strings) -> list[Panel]:
+    """At the end of a built-in lesson, the way to the next."""
+    name = NEXT_LESSON.get(view.lecture)
+    if not name or view.step != len(lecture.steps):
+        return []
+    following = lesson(say.language, name)
+    opens: dict[str, object] = {"lecture": name, "step": 1, "carried": False}
+    if view.lecture == "tour":  # whoever takes the tour is learning alone
+        opens["read"] = True
+    if not is_ready(following):
+        opens["step"] = None  # its list of steps offers the downloads
+    return [Button(say("lecture.onward", title=following.title), opens, once=True)]
 
 
 def article(lecture: Lecture, say: Strings) -> dict[str, object]:

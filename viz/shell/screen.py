@@ -19,7 +19,7 @@ from headscope.viz.pages.content import content_of, scene_for
 from headscope.viz.pages.lecture import list_panels
 from headscope.viz.pages.offers import offers
 from headscope.viz.pages.pictures import picture_for
-from headscope.viz.pages.presenting import in_place_of_a_picture, presented
+from headscope.viz.pages.presenting import in_place_of_a_picture, onward, presented
 from headscope.viz.pages.scene import BareScene, Scene
 from headscope.viz.panels import Button, Group, Panel, Text
 from headscope.viz.server import memory, queueing
@@ -135,7 +135,8 @@ def _screen(reply: Reply, class_address: str) -> dict[str, object]:
     if not state.view.step or state.view.step > len(lecture.steps):
         return screen | {"offers": offers(state.view, lecture, RUNNER, say)}
     invitation = _invitation(class_address) if class_address else None
-    return screen | {"step": presented(state.view, lecture, say), "invitation": invitation}
+    step = presented(state.view, lecture, say) | {"onward": onward(state.view, lecture, say)}
+    return screen | {"step": step, "invitation": invitation}
 
 
 @lru_cache(maxsize=8)

@@ -24,6 +24,7 @@ import { button, group, text } from "#web/pictures/controls.js";
  * @property {boolean} has_answer @property {boolean} is_withheld
  * @property {boolean} is_readable Whether its lecture has text for reading.
  * @property {Article | null} article While the lecture is being read.
+ * @property {Panel[]} [onward] The button to the next lesson, on a last step in the app.
  * @property {string} [other_language] One that it can be switched to while it is presented.
  *
  * @typedef {Section & Presented} Step
@@ -67,11 +68,12 @@ export function aroundStep(view, step, content, picture, say, rules) {
   if (step.article) {
     const live = step.has_picture ? [...notice, ...back, ...picture] : [];
     const sections = step.article.sections.map((each, at) => sectionOf(each, at + 1, say));
+    sections.at(-1)?.after.push(...(step.onward ?? []));
     const heading = [...headingOf(step.article, say), ...switching];
     const article = { type: "Article", heading, sections, step: view.step, picture: live };
     return [{ ...article, sentence: view.text }, presenter];
   }
-  const buttons = [...back, ...switching];
+  const buttons = [...back, ...switching, ...(step.onward ?? [])];
   const words = givesWay || !step.has_picture ? buttons : slideWords(step, turns, buttons, view);
   return [group("slide", [text("title", step.title), ...words]), ...notice, ...picture, presenter];
 }

@@ -14,10 +14,10 @@ function subjectOf({ name, changes, first, options, children }) {
 /** Of a row of controls, those for these fields of the View. @param {Panel[]} row @param {string[]} fields */
 export function needed(row, fields) {
   const isWanted = (/** @type {Panel} */ each) => fields.includes(subjectOf(each) ?? "");
-  // A label, and a button that can do nothing at the moment, go with their neighbours.
-  const isMute = (/** @type {Panel} */ each) => !subjectOf(each);
-  const besides = (/** @type {number} */ at) => [row[at - 1], row[at + 1]].filter(Boolean);
-  return row.filter((each, at) => (isMute(each) ? besides(at).some(isWanted) : isWanted(each)));
+  // A label, and a button that can do nothing at the moment, go with the control before or after them.
+  const neighbours = (/** @type {number} */ at) =>
+    [row.slice(0, at).findLast(subjectOf), row[at + 1]].flatMap((each) => each ?? []);
+  return row.filter((each, at) => (subjectOf(each) ? [each] : neighbours(at)).some(isWanted));
 }
 
 /** Hides what was drawn after that pause of a Board. The layout stays as it will be.

@@ -107,6 +107,8 @@ function marksOf({ say }, place, row, stage, room) {
   });
   const backing = { fill: room.colours.wash, rounding: room.font * 0.6 };
   const marks = [...asking, ...places.map((each, at) => box(`part ${at}`, each, backing))];
+  const waiting = Object.entries({ weights, values }).filter(([name]) => !has(name));
+  marks.push(...waiting.flatMap(([, part]) => part.marks).map(faded));
   const projection = say("arrows.projection", { count: place.record.keys.shape[2] });
 
   const tips = [[0, 0], row.queryAt, ...row.keys.map(({ at }) => at)];
@@ -134,6 +136,9 @@ function marksOf({ say }, place, row, stage, room) {
   }
   return marks;
 }
+
+/** @param {Mark} mark @returns {Mark} */
+const faded = (mark) => ({ ...mark, attributes: { ...mark.attributes, opacity: 0.3 } });
 
 /** These points fill the part, above a line that has a remark at each end.
  * @param {string} key @param {Point[]} points @param {Box} part @param {string[]} remarks @param {Room} room */
