@@ -72,7 +72,7 @@ def tasks() -> dict[str, Task]:
 def _in(language: str, step: dict[str, Any]) -> dict[str, Any]:
     shared = {field: value for field, value in step.items() if field not in get_args(Language)}
     view = view_in(language, step)
-    usual = {"controls": [], "turns": ["note"], "markdown": True}
+    usual: dict[str, Any] = {"controls": [], "turns": ["note"], "markdown": True}
     return usual | shared | step[language] | {"view": {"plain": True} | view if view else None}
 
 
