@@ -37,6 +37,7 @@ PARTS = COMPARABLE | {
     "lengths": interaction.lengths,
     "pictures": pictures.on_new_sentences,
     "handout": handout.using,
+    "webkit": handout.in_webkit,
     "inference": inference.against_transformers,
     "bertviz": peer.against_bertviz,
     "one-stack-bertviz": one_stack.against_bertviz,

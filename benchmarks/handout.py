@@ -1,5 +1,6 @@
 """A student with the page that runs the model, beside the same actions in the app."""
 
+import json
 import signal
 import threading
 import time
@@ -9,10 +10,12 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from urllib.parse import urlencode
 
 import psutil
 from playwright.sync_api import Page
 
+from benchmarks import webkit
 from benchmarks.harness import (
     Figures,
     another_browser,
@@ -29,6 +32,7 @@ from headscope.model.loading import load
 _SLICE = 0.005  # seconds for which a throttled page runs, before it waits for three times as long
 _FIRST_PICTURE = """addEventListener("hs-placed", () => requestAnimationFrame(() =>
     setTimeout(() => window.firstPicture = performance.now())), {capture: true, once: true})"""
+_VISIT = 'history.pushState(null, "", %s), dispatchEvent(new PopStateEvent("popstate"))'
 
 
 def using() -> Figures:
@@ -54,6 +58,32 @@ def using() -> Figures:
             yield "The same, throttled fourfold", _ms(slow)
             yield "Another cell", _beside(_cells(live), _cells(app))
             yield "Another decoding step", _beside(_steps(live), _steps(app))
+
+
+def in_webkit() -> Figures:
+    """The lesson with both of its models, from disk."""
+    if not webkit.is_installed():
+        yield "A lesson in WebKit", "not measured: install webkit2gtk-driver and xvfb"
+        return
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "attention.html")
+        main(["export", "--lecture", "attention", "--live", "-o", str(file)])
+        # A driver cannot add a script to WebKit, so the stopwatch goes into the page.
+        stopwatch = f"<script>{_FIRST_PICTURE}</script><main>".encode()
+        file.write_bytes(file.read_bytes().replace(b"<main>", stopwatch, 1))
+        in_chromium, laps, sizes = [], [], []
+        for _ in range(3):
+            in_chromium.append(_open(file.as_uri()))
+            with webkit.webkit() as window:
+                window.goto(file.as_uri())
+                laps.append(window.until("window.firstPicture"))
+                for text, typed in (("비가 온다", "rain"), ("It is raining.", "regnet")):
+                    link = urlencode({"text": text, "model": "auto"})
+                    window.until(_VISIT % json.dumps(f"?{link}"))
+                    window.until(f"$('.hs-translation')?.textContent.includes('{typed}')")
+                sizes.append(window.megabytes)
+        yield "A lesson's first picture, in WebKit", f"{_ms(laps)}; Chromium {_ms(in_chromium)}"
+        yield "Its memory in WebKit, after running both models", f"{median(sizes):.0f} MB"
 
 
 def _open(address: str) -> float:

@@ -97,7 +97,7 @@ def _parser() -> argparse.ArgumentParser:
     about = "read this translation or continuation instead of writing one; BERT's second sentence"
     trace.add_argument("--target", help=about)
 
-    export = command("export", "write one HTML file that works with no server", task)
+    export = command("export", "write one HTML file that works with no server, or a site", task)
     about = f"{_MODEL_HELP}; with --live, each one that is named is carried"
     export.add_argument("--model", type=full_name, action="append", default=[], help=about)
     about = "put the model in the page, so that it translates new sentences"
@@ -108,7 +108,8 @@ def _parser() -> argparse.ArgumentParser:
     about = "the student's copy of a lecture, which does not contain them"
     export.add_argument("--no-answers", action="store_true", help=about)
     export.add_argument("--language", choices=["en", "ko"], default="en", help="default: en")
-    export.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.html")
+    about = "a folder, named with / at its end, gets a static site that loads only what it needs"
+    export.add_argument("-o", "--output", required=True, metavar="FILE.html", help=about)
 
     homework = command("homework", "write the homework's notebook, and a wheel that it installs")
     homework.add_argument("folder", type=Path)

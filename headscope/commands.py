@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -107,9 +108,16 @@ def export(options: argparse.Namespace) -> None:
     lecture, inputs = None, list[Path]()
     if options.lecture is not None:
         lecture, inputs = _lecture(options.lecture, options.language)
-    check_not_an_input(options.output, inputs)
+    output = Path(options.output)
+    is_site = options.output.endswith(("/", os.sep)) or output.is_dir()
+    check_not_an_input(output, inputs)
     if lecture and (options.no_answers or options.withholds):  # the second: before `export`
         lecture = lecture.without_answers()
+
+    from headscope.viz.export.handout import check_site_folder, write_site
+
+    if is_site:
+        check_site_folder(output)
 
     from headscope.viz.export.model import why_not_live
     from headscope.viz.export.page import live_page, sentence_lecture, standalone_page
@@ -125,7 +133,7 @@ def export(options: argparse.Namespace) -> None:
             _fetch(name)
             named.append(runner.offer(name))
     in_steps = lecture.models if lecture else []
-    check_not_an_input(options.output, _model_files([*runner.offered, *in_steps]))
+    check_not_an_input(output, _model_files([*runner.offered, *in_steps]))
     shown: Lecture | View | None = lecture
     if shown is None:
         may_pick = len(named) > 1 and choose_model("auto", options.text) in named
@@ -144,7 +152,10 @@ def export(options: argparse.Namespace) -> None:
             sentence_lecture(scene_of(shown, runner, say)) if isinstance(shown, View) else shown
         )
         page = standalone_page(lecture, runner, say)
-    write_whole(options.output, page)
+    if is_site:
+        write_site(output, page.as_site())
+    else:
+        write_whole(output, page.as_file())
     for error in left_out:
         print(f"note: {strings('en').refusal(error)} Its steps stay recordings.", file=sys.stderr)
 

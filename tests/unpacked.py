@@ -3,12 +3,16 @@
 import base64
 import gzip
 import re
+from collections import defaultdict
 
 
 def unpacked(page):
-    held = [page]
-    for name, text in re.findall(rb'type="text/plain" id="(\w+)">([^<]*)', page):
-        block = base64.b64decode(text)
+    held, blocks = [page], defaultdict(list)
+    for name, piece in re.findall(rb'type="text/plain" data-block="(\w+)">([^<]*)', page):
+        blocks[name].append(base64.b64decode(piece))
+    assert blocks
+    for name, pieces in blocks.items():
+        block = b"".join(pieces)
         if block.startswith(b"\x1f\x8b"):
             block = gzip.decompress(block)
         held.append(_interleaved(block) if name == b"numbers" else block)

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, get_args
+from urllib.parse import urlencode
 
 from headscope.model.bundled import bundled_models, choose_model
 from headscope.viz.lecture import Lecture
 from headscope.viz.text import read_table
 from headscope.viz.text.examples import view_in
-from headscope.viz.view import Language, Lesson
+from headscope.viz.view import Language, Lesson, View
 
 NAMES: tuple[Lesson, ...] = get_args(Lesson)
 LISTED = tuple(name for name in NAMES if name != "lesson")
@@ -73,7 +74,10 @@ def _in(language: str, step: dict[str, Any]) -> dict[str, Any]:
     shared = {field: value for field, value in step.items() if field not in get_args(Language)}
     view = view_in(language, step)
     usual: dict[str, Any] = {"controls": [], "turns": ["note"], "markdown": True}
-    return usual | shared | step[language] | {"view": {"plain": True} | view if view else None}
+    own = shared | step[language]
+    if "gives" in own and own.keys() & {"answer", "choices"}:
+        usual["printed"] = urlencode(View(**own["gives"]).to_query())
+    return usual | own | {"view": {"plain": True} | view if view else None}
 
 
 @cache

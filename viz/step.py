@@ -1,6 +1,7 @@
 """One step of a lecture: a View or an image, and the words that go with it."""
 
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
@@ -65,6 +66,7 @@ class Step(BaseModel):
     controls: tuple[str, ...] | None = None  # only those for these fields of the View; None: all
     reveal: bool = False  # the clicker goes through the picture's stages before the next step
     turns: Annotated[tuple[Turn, ...], Field(max_length=4)] = ()  # empty: its words come at once
+    printed: Prose = ""  # as in a link: the parameters that make its picture show the answer
     view: View | None = View()  # None: no picture
 
     @field_validator("formula")
@@ -80,6 +82,14 @@ class Step(BaseModel):
         if not View.model_fields.keys() >= {*(names or ())}:
             raise ValueError("a link has no such parameter")
         return names
+
+    @field_validator("printed")
+    @classmethod
+    def _is_a_link(cls, parameters: str) -> str:
+        changed, dropped = View().changed(dict(parse_qsl(parameters, keep_blank_values=True)))
+        if dropped or changed.page == "lecture":
+            raise ValueError("a step has no such parameter, or no such value")
+        return parameters
 
     @field_validator("view")
     @classmethod
@@ -98,6 +108,11 @@ class Step(BaseModel):
     def has_answer(self) -> bool:
         return bool(self.answer) or any(each.right or each.why for each in self.choices)
 
+    def on_paper(self, view: View) -> View:
+        """Paper cannot play, so a picture that would begin empty is at its end."""
+        ends = {name: None for name in ("frame", "stage") if getattr(view, name) == 0}
+        return view.after(ends | dict(parse_qsl(self.printed, keep_blank_values=True)))
+
     def document(self) -> dict[str, Any]:
         """Only what differs from the defaults, but always the sentence."""
         stored = self.model_dump(by_alias=True, exclude_defaults=True)
@@ -109,4 +124,6 @@ class Step(BaseModel):
         hides_caption = self.view and (self.view.page == "experiments" or self.controls is not None)
         withheld = self.withheld or bool(self.has_answer and hides_caption)
         choices = tuple(Choice(text=each.text) for each in self.choices)
-        return self.model_copy(update={"answer": "", "choices": choices, "withheld": withheld})
+        printed = "" if self.has_answer else self.printed
+        left = {"answer": "", "choices": choices, "printed": printed, "withheld": withheld}
+        return self.model_copy(update=left)

@@ -1,5 +1,6 @@
-# Publishes the built-in lessons as pages that run the model.
-# To turn it on: Settings > Pages > Source: GitHub Actions.
+# Publishes the built-in lessons as a site that runs the model, behind deploy/index.html.
+# To turn it on in a fork: enable workflows in the Actions tab, set Settings > Pages > Source to
+# GitHub Actions, and then push or click "Run workflow".
 name: Lessons on GitHub Pages
 
 on:
@@ -8,7 +9,7 @@ on:
   workflow_dispatch:
 
 env:
-  LESSONS: attention transformer gpt # each becomes NAME.html and NAME.ko.html; the first is also the index
+  LESSONS: attention transformer gpt # each becomes NAME/ and NAME.html, and NAME.ko/ and NAME.ko.html
 
 permissions:
   contents: read
@@ -28,10 +29,12 @@ jobs:
         run: |
           mkdir site
           for name in $LESSONS; do
-            .venv/bin/headscope export --lecture "$name" --live -o "site/$name.html"
-            .venv/bin/headscope export --lecture "$name" --live --language ko -o "site/$name.ko.html"
+            for form in / .html; do
+              .venv/bin/headscope export --lecture "$name" --live -o "site/$name$form"
+              .venv/bin/headscope export --lecture "$name" --live --language ko -o "site/$name.ko$form"
+            done
           done
-          cp "site/${LESSONS%% *}.html" site/index.html
+          cp deploy/index.html site/
       - uses: actions/upload-pages-artifact@v3
         with:
           path: site

@@ -111,6 +111,7 @@ def do_the_task(page, step, entry):
 @pytest.mark.kept_page
 @LESSONS
 def test_every_task_can_be_done_in_the_app(page, visit, open_from_hub, name, language):
+    page.set_default_timeout(120_000)  # the toy may have to be trained
     for number, step, entry in tasks_of(name, language, open_from_hub):
         visit(lecture=name, step=number, language=language)
         do_the_task(page, step, entry)
@@ -122,7 +123,7 @@ def test_every_task_can_be_done_in_a_live_page(page, open_from_hub, tmp_path, na
     lecture = Lecture(step=[step for _, step, _ in tasks])
     carried = ["ko-en"] if name == "gpt" else []  # whose tasks may use no bundled model
     file = tmp_path / "a.html"
-    file.write_bytes(live_page(lecture, RUNNER, strings(language), carried))
+    file.write_bytes(live_page(lecture, RUNNER, strings(language), carried).as_file())
     page.goto(f"{file.as_uri()}?step=1")
     wait_for_the_picture(page)
     for number, (_, step, entry) in enumerate(tasks, start=1):

@@ -8,11 +8,12 @@ from headscope.viz.export.model import packed_model
 from headscope.viz.web import assets, bundle
 from headscope.viz.web.document import self_contained
 
-SCRIPT = """import { stored } from "#web/base/stored.js";
+SCRIPT = """import { bytesOf, stored } from "#web/base/stored.js";
 import { startModel } from "#web/model/client.js";
 
 window.ask = async () => {
-  const [model, damaged] = [stored("model"), "AAAA"].map((x) => startModel(stored("worker"), x));
+  const packed = [bytesOf("model"), new Uint8Array(3)];
+  const [model, damaged] = packed.map((x) => startModel(stored("worker"), x));
   const [trace, refusal, about, ...failures] = await Promise.all([
     model.run({ text: "a b c" }),
     model.run({ text: "a ".repeat(300) }).catch(({ cause, details }) => [cause, details]),

@@ -1,10 +1,12 @@
-"""A lecture, or one sentence, as a single HTML file that needs no network and no Python."""
+"""A lecture, or one sentence, as a page that needs no Python."""
 
 from collections.abc import Mapping, Sequence
 
 from headscope.model.errors import InputError
 from headscope.model.folder_names import own_names
+from headscope.viz.export.handout import Handout
 from headscope.viz.export.model import packed_model
+from headscope.viz.export.plain import without_scripts
 from headscope.viz.export.site import Site, carried_models, is_drawn_live
 from headscope.viz.lecture import Lecture
 from headscope.viz.lessons import translated
@@ -14,8 +16,6 @@ from headscope.viz.pages.scene import Scene, scene_of
 from headscope.viz.step import Step
 from headscope.viz.text import Strings
 from headscope.viz.view import View
-from headscope.viz.web import bundle
-from headscope.viz.web.document import self_contained
 
 _SENTENCE_TOUR = ("attention", "positions", "inside", "decoding")
 
@@ -49,16 +49,16 @@ def one_picture_lecture(view: View, say: Strings) -> Lecture:
     return Lecture(title=say(f"page.{view.page}"), step=(step,))
 
 
-def standalone_page(lecture: Lecture, runner: Runner, say: Strings) -> bytes:
+def standalone_page(lecture: Lecture, runner: Runner, say: Strings) -> Handout:
     if not lecture.steps:
         raise InputError("no_steps")
     lecture = lecture.without_paths(runner.offered)
-    return _html(lecture.title, Site(runner, say, {say.language: lecture}), {})
+    return _handout(lecture.title, Site(runner, say, {say.language: lecture}), {})
 
 
 def live_page(
     shown: Lecture | View, runner: Runner, say: Strings, named: Sequence[str] = ()
-) -> bytes:
+) -> Handout:
     """It runs the `named` models, or else those that it shows in the language that it opens in.
 
     A built-in lesson comes in both languages. A step on any other model is a recording.
@@ -79,19 +79,11 @@ def live_page(
     models = carried_models(views or [View()], named, runner)
     site = Site(runner, say, lectures, models, opening)
     weights = {name: packed_model(runner.loaded(name)) for name in models}
-    return _html(opening.text[:100] if opening else lecture.title, site, weights)
+    return _handout(opening.text[:100] if opening else lecture.title, site, weights)
 
 
-def _html(title: str, site: Site, weights: Mapping[str, bytes]) -> bytes:
-    late = {f"model{number}": packed for number, packed in enumerate(weights.values())}
-    if weights:
-        late["worker"] = bundle.script("model/worker.js").encode()
-    page = self_contained(
-        title or site.say("app.name"),
-        site.say.language,
-        entry="hosts/export/main.js",
-        styles=("hosts/export/page.css",),
-        blocks=site.blocks(),
-        late_blocks=late,
-    )
-    return page.encode(errors="replace")
+def _handout(title: str, site: Site, weights: Mapping[str, bytes]) -> Handout:
+    say, title = site.say, title or site.say("app.name")
+    words = without_scripts(title, site.lectures[say.language], say)
+    models = {f"model{number}": packed for number, packed in enumerate(weights.values())}
+    return Handout(title, say.language, words, site.blocks(), models)

@@ -24,7 +24,7 @@ from headscope.viz.pages.parts import Overflowed
 from headscope.viz.pages.pictures import PICTURES, picture_for
 from headscope.viz.pages.presenting import in_place_of_a_picture, presented, words_of
 from headscope.viz.pages.runner import Request, Runner
-from headscope.viz.pages.scene import Scene, opening_head, scene_of
+from headscope.viz.pages.scene import BareScene, Scene, opening_head, scene_of
 from headscope.viz.step import Sentence
 from headscope.viz.text import Strings, strings
 from headscope.viz.text.examples import examples_for, presets
@@ -137,10 +137,7 @@ class Site:
         view = lecture.view_of(number, View())
         if not lecture.steps[number - 1].view:
             return self._step_without_picture(lecture, view, say)
-        for name in (view.model, view.beside or view.model):
-            if not self.runner.may_open(name):
-                raise InputError("model_not_offered", model=name[:80])
-        scene = replace(scene_for(view, self.runner, say), standalone=True)
+        scene = self._scene(view, say)
         model: str | None = None
         trace, is_live = None, bool(self.models)
         if isinstance(scene, Scene):
@@ -148,12 +145,11 @@ class Site:
             is_live = model in self.models and not _needs_python(view)
             if not is_live:
                 self._fix(scene, lecture.steps[number - 1].sentences)
-        block = f"step{number}{say.language}"
-        self._blocks[block] = _zipped(
-            {"reworded": scene.say.reworded, "content": content_of(scene)}
-        )
-
+        block = paper = self._record(f"step{number}{say.language}", scene)
         step = lecture.steps[number - 1]
+        if (printed := step.on_paper(view)) != view:
+            paper = self._record(f"paper{number}{say.language}", self._scene(printed, say))
+
         task = tasks().get(step.to_try, Task("", ""))
         by_looking = step.model_copy(update={"to_try": task.instead}) if task.needs else step
         if task.needs == "app" or (task.needs == "model" and not is_live):
@@ -166,8 +162,19 @@ class Site:
         if picture.starts is None and not picture.other_names:
             shown = shown.changed(picture.opens)[0]  # this model may lack the one that was named
         own = {"view": shown.model_dump(), "model": model, "recording": block}
-        on_paper = {"task_on_paper": words_of(by_looking, say)["try"]}
-        return presented(view, lecture, say) | own | on_paper
+        on_paper = {"recording": paper, "task": words_of(by_looking, say)["try"]}
+        return presented(view, lecture, say) | own | {"on_paper": on_paper}
+
+    def _scene(self, view: View, say: Strings) -> BareScene:
+        for name in (view.model, view.beside or view.model):
+            if not self.runner.may_open(name):
+                raise InputError("model_not_offered", model=name[:80])
+        return replace(scene_for(view, self.runner, say), standalone=True)
+
+    def _record(self, block: str, scene: BareScene) -> str:
+        body = {"reworded": scene.say.reworded, "content": content_of(scene)}
+        self._blocks[block] = _zipped(body)
+        return block
 
     def _fix(self, scene: Scene, sentences: Sequence[Sentence]) -> None:
         """A step's ready-made sentences are stored too, so that they work without the model."""

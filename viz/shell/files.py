@@ -134,5 +134,5 @@ def _named(kind: str, words: str) -> str:
 @shared(memory.page_cache())
 def _page(shown: Lecture | View, say: Strings, is_live: bool = False) -> bytes:
     if is_live or isinstance(shown, View):
-        return live_page(shown, RUNNER, say)
-    return standalone_page(shown, RUNNER, say)
+        return live_page(shown, RUNNER, say).as_file()
+    return standalone_page(shown, RUNNER, say).as_file()

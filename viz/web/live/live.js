@@ -24,7 +24,7 @@ const SWITCHES = [
 ];
 /** @type {Kind[]} */ const KINDS = ["encoder", "decoder", "cross"];
 
-/** @param {Site} site @param {Carried} about @param {string} worker @param {string} weights */
+/** @param {Site} site @param {Carried} about @param {string} worker @param {Uint8Array<ArrayBuffer>} weights */
 export function createLive(site, about, worker, weights) {
   const model = startModel(worker, weights);
   model.about.catch(() => {}); // every run then fails with the same error

@@ -8,7 +8,7 @@ import { InputError } from "#web/model/errors.js";
 /**
  * Returns at once. Calls are answered in order, so none has to wait for `about`.
  * @param {string} script worker.js as viz/web/bundle.py joins it, in base64
- * @param {string | Uint8Array} packed from `packed_model`, in base64 or as it is
+ * @param {Uint8Array<ArrayBuffer>} packed from `packed_model`; it moves to the worker, and is empty afterwards
  */
 export function startModel(script, packed) {
   const worker = new Worker(`data:text/javascript;base64,${script}`, { type: "module" });
@@ -34,7 +34,7 @@ export function startModel(script, packed) {
   const ask = (call, ...values) =>
     new Promise((resolve, reject) => {
       if (failure) throw failure;
-      worker.postMessage({ id: ++count, call, values });
+      worker.postMessage({ id: ++count, call, values }, call === "open" ? [packed.buffer] : []);
       waiting.set(count, { resolve, reject });
     });
 

@@ -1,17 +1,16 @@
 /** Runs one model off the page's thread. client.js is the other end. */
 
 /** @import {Model} from "./loading.js" */
-import { fromBase64 } from "#web/base/base64.js";
 import { logProbability, read, run } from "#web/model/inference.js";
 import { loadModel } from "#web/model/loading.js";
 
 /** @type {Model} */ let model;
 /** @type {unknown} */ let whyNotOpen;
 
-/** @param {string | Uint8Array} packed */
+/** @param {Uint8Array} packed */
 function open(packed) {
   try {
-    model = loadModel(typeof packed === "string" ? fromBase64(packed) : packed);
+    model = loadModel(packed);
   } catch (error) {
     whyNotOpen = error;
     throw error;

@@ -98,7 +98,7 @@ export function createPicture(context) {
   /** @param {Drawing} next */
   function show(next) {
     drawing = next;
-    children.draw(laidOut(drawing, panel));
+    children.draw(laidOut(context.isStill ? { ...drawing, hint: "" } : drawing, panel));
     reportHead();
   }
 

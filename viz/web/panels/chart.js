@@ -7,7 +7,7 @@ import { html } from "#web/base/dom.js";
 import { createSaver } from "#web/base/saving.js";
 import { colourScale, dragMode, readTheme } from "#web/base/theme.js";
 import { asVectors } from "#web/base/vectors.js";
-import { fitLabels } from "#web/panels/labels.js";
+import { blocksOf, fitLabels } from "#web/panels/labels.js";
 import { numbersOn } from "#web/panels/numbers.js";
 import { withhold } from "#web/panels/reveal.js";
 import { stack } from "#web/panels/stacking.js";
@@ -76,6 +76,7 @@ export function createChart(context) {
     element,
     draw(next) {
       [panel, paintedAt] = [next, ""];
+      if (element.closest(".hs-presenting")) panel = { ...next, figure: stackable(next.figure) };
       const pauses = panel.figure.layout.meta?.pauses;
       if (pauses) element.dataset.stages = pauses.length + 1;
       else delete element.dataset.stages;
@@ -128,6 +129,16 @@ function themed(figure, theme, width, height, pause) {
     .filter((/** @type {any} */ trace) => trace.type === "heatmap" && trace.text)
     .flatMap((/** @type {any} */ trace) => numbersOn(trace, layout, theme));
   return { data: [...data, ...numbers].map(withNoEmptyText), layout };
+}
+
+/** Elsewhere a row of blocks scrolls sideways on a phone, but a step must fit. @param {any} figure */
+function stackable({ data, layout }) {
+  const blocks = blocksOf(layout);
+  const isRow = blocks.some(({ x }) => x.domain[0] !== blocks[0].x.domain[0]);
+  return {
+    data,
+    layout: isRow ? { ...layout, meta: { stacks: blocks.length, ...layout.meta } } : layout,
+  };
 }
 
 /** Plotly removes the element of a point whose text is empty, and makes none when a later figure

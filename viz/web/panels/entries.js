@@ -33,7 +33,7 @@ function boxFor({ name, lines }, onEnter) {
 export function createEntry(context, panel, inForm = false) {
   const { name } = panel;
   const element = boxFor(panel, () =>
-    inForm ? element.closest("form")?.requestSubmit() : settle(),
+    inForm ? element.closest("form")?.querySelector("button")?.click() : settle(),
   );
   Object.assign(element, { name, className: `hs-entry hs-entry-${name}`, autocomplete: "off" });
   element.value = (inForm && context.unsent.get(name)) || "";
@@ -106,8 +106,10 @@ export function createForm(context, { entries }) {
       for (const [at, part] of parts.entries()) part.draw(entries[at]);
       button.textContent = label;
       button.toggleAttribute("data-once", once);
-      element.onsubmit = (event) => {
+      // Enter clicks the button too. A frame that forbids forms would never send `submit`.
+      button.onclick = (event) => {
         event.preventDefault();
+        if (!element.reportValidity()) return;
         const typed = parts.map((part, at) => [entries[at].name, part.element.value]);
         context.onAsk({ ...also, ...Object.fromEntries(typed) });
         if (!once) return;

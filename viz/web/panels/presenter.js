@@ -38,8 +38,12 @@ export function createPresenter(context, { fillsScreen }) {
   steps.addEventListener("change", () => goTo(steps.selectedIndex));
   const sentence = html("input", { type: "text", class: "hs-entry", autocomplete: "off" });
   const form = html("form", {}, sentence);
-  form.addEventListener("submit", (event) => {
+  form.addEventListener("submit", (event) => event.preventDefault());
+  // The key itself, since a frame that forbids forms would never send `submit`.
+  sentence.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || wasComposing) return;
     event.preventDefault();
+    event.stopPropagation();
     focusPage(stage); // which also commits a syllable that is still being composed
     given = sentence.value;
     if (given.trim()) context.onAsk({ text: sentence.value, target: "", carried: true });
@@ -51,6 +55,7 @@ export function createPresenter(context, { fillsScreen }) {
   invitation.addEventListener("click", () => invitation.close());
   const { previous, next, own_sentences, full_screen, leave: leaving } = buttons;
   for (const each of [full_screen, buttons.keys]) each.classList.add("hs-for-a-hall");
+  for (const each of [previous, next]) each.classList.add("hs-paging");
   const hasModel = context.can?.({ carried: true }) ?? true;
   const middle = hasModel ? [form, own_sentences] : [limits];
   const ends = [

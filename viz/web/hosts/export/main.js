@@ -4,12 +4,13 @@
 /** @import {Body} from "#web/page/compose.js" */
 /** @import {Screen} from "#web/page/page.js" */
 /** @import {Site} from "./site.js" */
+import { html } from "#web/base/dom.js";
 import { sayer } from "#web/base/text.js";
 import { after, only } from "#web/base/view.js";
+import { isSite, NotFetched, opened } from "#web/hosts/export/blocks.js";
 import { bodyOf } from "#web/hosts/export/content.js";
 import { createNavigation } from "#web/hosts/export/navigation.js";
-import { prepareToPrint } from "#web/hosts/export/printing.js";
-import { opened } from "#web/hosts/export/site.js";
+import { createPrinting } from "#web/hosts/export/printing.js";
 import { createSources } from "#web/hosts/export/sources.js";
 import { createPage } from "#web/page/page.js";
 import { button, group, text } from "#web/pictures/controls.js";
@@ -17,7 +18,7 @@ import { purge, react, toImage } from "#web/plot/plot.js";
 
 /** @type {Site} */ const site = await opened("site");
 
-const sources = createSources(site);
+const sources = createSources(site, showProgress);
 const navigation = createNavigation(site, sources);
 /** @type {View} */ let view;
 /** @type {View} */ let onScreen;
@@ -26,8 +27,9 @@ let arrival = null;
 let [isDrawing, lastStep] = [false, 1];
 
 const page = createPage({
-  can: (changes) => navigation.can(onScreen, changes),
+  can: (changes) => changes.command === "retry" || navigation.can(onScreen, changes),
   onAsk(changes) {
+    if (changes.command === "retry") return void draw();
     if (changes.command === "visit") return void visit(changes.address);
     const wanted = navigation.asked(view, changes);
     if (wanted === view) return;
@@ -42,7 +44,17 @@ const page = createPage({
   },
 });
 page.context.Plotly = { react, purge, toImage };
-document.querySelector("main")?.append(page.element);
+const progress = html("label", { class: "hs-fetching", hidden: "" });
+document.querySelector("main")?.append(page.element, progress);
+
+/** @param {string} model @param {number} received @param {number} size In bytes. */
+function showProgress(model, received, size) {
+  const language = view.language ?? site.language;
+  const say = sayer(language, site.languages[language].setting.table);
+  const words = say("note.fetching", { model, size: size / 1e6 });
+  progress.replaceChildren(words, html("progress", { value: received, max: size }));
+  progress.hidden = false;
+}
 
 /** @param {string} address */
 function visit(address) {
@@ -67,8 +79,11 @@ async function draw() {
   while (wanted !== view) [wanted, screen] = [view, await screenOf(view)];
   onScreen = view = { ...view, ...only(site.rules.defaults, screen.dropped) };
   [isDrawing, page.element.ariaBusy, lastStep] = [false, "false", view.step ?? lastStep];
+  progress.hidden = true;
+  document.getElementById("without-scripts")?.remove();
   page.draw(screen.screen);
   remember(!arrival && !view.read); // scrolling must not fill the history
+  void printing.prepare(screen.screen.setting.language);
 }
 
 /** @param {View} wanted @returns {Promise<{screen: Screen, dropped: string[]}>} */
@@ -84,12 +99,7 @@ async function screenOf(wanted) {
     if (isRecorded) body = await recording(step.recording, wanted);
     else ({ body, dropped } = await bodyOf(wanted, site, sources, language));
   } catch (/** @type {any} */ error) {
-    const refusal = error.details
-      ? say(`note.${error.cause}`, error.details)
-      : say("note.stopped", { detail: error.message });
-    body = { panels: [text("refusal", refusal)] };
-    if (error.cause === "overflow")
-      body.panels?.push(group("controls", [button(say("parts.put_back"), { no_norm: false })]));
+    body = { panels: explained(error, say) };
   }
 
   const notes = [];
@@ -109,6 +119,20 @@ async function screenOf(wanted) {
     ? { step: { ...step, article, other_language } }
     : { offers: offers(language) };
   return { screen: { setting, view: wanted, body, models, notes, ...around }, dropped };
+}
+
+/** @param {any} error @param {import("#web/base/text.js").Say} say */
+function explained(error, say) {
+  const detail = error.message;
+  if (error.details) {
+    const refusal = text("refusal", say(`note.${error.cause}`, error.details));
+    if (error.cause !== "overflow") return [refusal];
+    return [refusal, group("controls", [button(say("parts.put_back"), { no_norm: false })])];
+  }
+  if (!(error instanceof NotFetched)) return [text("refusal", say("note.stopped", { detail }))];
+  if (location.protocol === "file:") return [text("refusal", say("note.site_on_disk"))];
+  const retry = button(say("note.retry"), { command: "retry" });
+  return [text("refusal", say("note.not_fetched", { detail })), group("controls", [retry])];
 }
 
 /** A recording of the toy has every frame. @param {string} block @param {View} wanted */
@@ -136,7 +160,8 @@ async function warmUp() {
   }
 }
 
+const printing = createPrinting(site, page, () => Boolean(view.step));
 addEventListener("popstate", () => visit(location.search));
 await visit(location.search);
-if (site.models.length) requestAnimationFrame(() => setTimeout(warmUp));
-await prepareToPrint(site, page, () => Boolean(view.step));
+// A site fetches a model only when it is needed.
+if (site.models.length && !isSite()) requestAnimationFrame(() => setTimeout(warmUp));

@@ -129,7 +129,8 @@ export function createNavigation(site, sources) {
 
   /** @param {View} view */
   function addressOf(view) {
-    if (view.step && isAsRecorded(view))
+    const isUnplayed = () => ["frame", "stage"].every((x) => view[x] === stepOf(view).view[x]);
+    if (view.step && isAsRecorded(view) && isUnplayed())
       return linkTo(view, { ...view, ...only(defaults, PRESENTING) }, site);
     const { model } = view.step ? defaults : (site.opening ?? stepsOf({})[0].view);
     return linkTo(view, { ...defaults, text: null, model }, site);

@@ -1,7 +1,7 @@
 /** Printing a lecture: each step's recording, with all of its stages, on a page of its own. */
 
 import { html } from "#web/base/dom.js";
-import { unzipped } from "#web/base/stored.js";
+import { unzipped } from "#web/hosts/export/blocks.js";
 /** @import {Context} from "#web/panels/renderer.js" */
 /** @import {Site, Step} from "./site.js" */
 import { unpack } from "#web/packing.js";
@@ -13,48 +13,60 @@ import { drawSnapshot } from "#web/panels/snapshots.js";
 const SMALLEST = 6; // pixels
 
 /**
- * The browser will not wait once it is asked to print, so the recordings are opened now. They are
- * only drawn then.
  * @param {Site} site @param {{element: HTMLElement, context: Context}} page
  * @param {() => boolean} isPresenting
  */
-export async function prepareToPrint(site, { element, context }, isPresenting) {
-  void document.fonts.load('1em "Headscope Math"');
+export function createPrinting(site, { element, context }, isPresenting) {
   /** @type {Map<string, Uint8Array>} */ const recordings = new Map();
-  const everyStep = Object.values(site.languages).flatMap(({ steps }) => steps);
-  for (const name of new Set(everyStep.map(({ recording }) => recording))) {
-    recordings.set(name, await unzipped(name));
+  /** @type {Set<string>} */ const languages = new Set();
+
+  /** The browser will not wait once it is asked to print, so the recordings are opened beforehand.
+   * @param {string} language */
+  async function prepare(language) {
+    if (languages.has(language)) return;
+    languages.add(language);
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done))); // the picture first
+    try {
+      await document.fonts.load('1em "Headscope Math"');
+      for (const { recording } of site.languages[language].steps.map(onPaper))
+        recordings.set(recording, recordings.get(recording) ?? (await unzipped(recording)));
+      document.documentElement.dataset.printable = "";
+    } catch {
+      languages.delete(language); // the next picture tries again
+    }
   }
 
   const deck = html("div", { class: "hs-deck" });
   addEventListener("afterprint", () => deck.remove());
   addEventListener("beforeprint", () => {
-    if (!isPresenting()) return;
-    const { steps, setting } = site.languages[context.language];
+    const { setting } = site.languages[context.language];
+    const steps = site.languages[context.language].steps.map(onPaper);
+    if (!isPresenting() || !steps.every(({ recording }) => recordings.has(recording))) return;
     deck.style.cssText = element.style.cssText; // the roles' colours
     deck.replaceChildren();
     document.body.append(deck);
-    steps.forEach((/** @type {Step} */ step, at) => {
+    steps.forEach((step, at) => {
       const number = { type: "Text", style: "about", text: `${at + 1} / ${steps.length}` };
       const body = unpack(/** @type {Uint8Array} */ (recordings.get(step.recording)));
-      const screen = { setting, view: step.view, body, models: [], notes: [], step: onPaper(step) };
+      const screen = { setting, view: step.view, body, models: [], notes: [], step };
       const panels = panelsOf(screen).filter(({ type }) => type !== "Presenter");
       const own = { controls: step.controls, say: sayerOf(body, setting) };
       const page = drawSnapshot(context, deck, [...panels, number], own, (snapshot) => {
-        const wantsCaption = !step.turns.length || step.turns.includes("caption");
-        snapshot.classList.toggle("hs-uncaptioned", step.is_withheld || !wantsCaption);
+        snapshot.classList.toggle("hs-uncaptioned", !step.isCaptioned);
         fit(snapshot);
       });
       page.inert = false;
     });
   });
-  document.documentElement.dataset.printable = "";
+  return { prepare };
 }
 
 /** With all of its words at once, and none that asks for a click. @param {Step} step */
 function onPaper(step) {
-  const words = { ...step.words, try: step.task_on_paper ?? step.words.try, sentences: [] };
-  return { ...step, words, turns: [] };
+  const words = { ...step.words, try: step.on_paper?.task ?? step.words.try, sentences: [] };
+  const recording = step.on_paper?.recording ?? step.recording;
+  const isCaptioned = !step.is_withheld && (!step.turns.length || step.turns.includes("caption"));
+  return { ...step, words, recording, turns: [], isCaptioned };
 }
 
 /** Paper cannot be clicked or scrolled. @param {HTMLElement} snapshot */

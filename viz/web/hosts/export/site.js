@@ -1,12 +1,10 @@
 /** What export/site.py stored in this page. */
 
-import { unzipped } from "#web/base/stored.js";
 /** @import {Best, PackedTrace} from "#web/base/packed.js" */
 /** @import {Table} from "#web/base/text.js" */
 /** @import {Rules, View} from "#web/base/view.js" */
 /** @import {Picture} from "#web/page/compose.js" */
 /** @import {Changes, Setting} from "#web/panels/renderer.js" */
-import { unpack } from "#web/packing.js";
 
 /**
  * @typedef {object} About A model, as far as it is known without running it.
@@ -21,7 +19,7 @@ import { unpack } from "#web/packing.js";
  * @property {View} view
  * @property {string | null} model Null: its picture needs none, or it has only words or an image.
  * @property {string} recording The block with its data.
- * @property {import("#web/panels/renderer.js").Panel[]} [task_on_paper] One that needs no control.
+ * @property {{recording: string, task: import("#web/panels/renderer.js").Panel[]}} [on_paper] If it has a picture.
  * @typedef {import("#web/page/step.js").Step & Recorded} Step
  *
  * @typedef {object} InLanguage
@@ -42,5 +40,4 @@ import { unpack } from "#web/packing.js";
  * @property {any} tables For live/labels.js and live/notes.js.
  */
 
-/** @param {string} id */
-export const opened = async (id) => unpack(await unzipped(id));
+export {};

@@ -2,7 +2,7 @@
 
 import { stored } from "#web/base/stored.js";
 import { isSame, only } from "#web/base/view.js";
-import { opened } from "#web/hosts/export/site.js";
+import { opened, weightsOf } from "#web/hosts/export/blocks.js";
 /** @import {PackedTrace} from "#web/base/packed.js" */
 /** @import {View} from "#web/base/view.js" */
 /** @import {About, Carried, Fixed, Site} from "./site.js" */
@@ -13,8 +13,8 @@ import { hasHangul } from "#web/model/text.js";
 
 const KEPT_TRACES = 4;
 
-/** @param {Site} site */
-export function createSources(site) {
+/** @param {Site} site @param {(model: string, received: number, size: number) => void} onProgress */
+export function createSources(site, onProgress) {
   const deciding = [
     "text",
     "target",
@@ -59,18 +59,19 @@ export function createSources(site) {
   /** @param {View} view @returns {About | undefined} */
   const aboutOf = (view) => carried(view) ?? fixed(view);
 
-  /** Its weights are at the end of the page, which may still be arriving. @param {Carried} model */
+  /** @param {Carried} model */
+  async function start(model) {
+    const block = `model${site.models.indexOf(model)}`;
+    const weights = await weightsOf(block, (...bytes) => onProgress(model.name, ...bytes));
+    return createLive(site, model, stored("worker"), weights);
+  }
+
+  /** @param {Carried} model */
   function live(model) {
     if (!started.has(model.name)) {
-      const arrived = new Promise((done) => {
-        if (document.readyState === "loading") addEventListener("DOMContentLoaded", done);
-        else done(null);
-      });
-      const weights = () => stored(`model${site.models.indexOf(model)}`);
-      started.set(
-        model.name,
-        arrived.then(() => createLive(site, model, stored("worker"), weights())),
-      );
+      const starting = start(model);
+      started.set(model.name, starting);
+      starting.catch(() => started.delete(model.name)); // so that it can be tried again
     }
     return /** @type {Promise<ReturnType<typeof createLive>>} */ (started.get(model.name));
   }
@@ -103,6 +104,7 @@ export function createSources(site) {
           : live(/** @type {Carried} */ (carried(view))).then((model) => model.run(view)));
       traces.delete(key);
       traces.set(key, trace);
+      trace.catch(() => traces.delete(key));
       if (traces.size > KEPT_TRACES) traces.delete([...traces.keys()][0]);
       return trace;
     },
