@@ -13,7 +13,7 @@ from headscope.viz.figures.writing import coloured, escape, number, token_axis, 
 from headscope.viz.text import Strings
 from headscope.viz.text.labels import Label, labels, shorten, told_apart
 
-_STEPS_IN_VIEW = 11
+STEPS_IN_VIEW = 11
 _NODE = 0.36  # half its width, in steps
 
 
@@ -41,7 +41,7 @@ def beams_figure(search: Search, greedy: Trace, say: Strings) -> Figure:
         (Hypothesis(greedy.answer_tokens[: at + 1], total),) for at, total in enumerate(totals)
     ]
     steps = max(len(search.steps), len(chain))
-    across = {"range": [0.4, min(steps, _STEPS_IN_VIEW) + 0.5], "dtick": 1, "showgrid": False}
+    across = {"range": [0.4, min(steps, STEPS_IN_VIEW) + 0.5], "dtick": 1, "showgrid": False}
     board = Board(dragmode="pan", margin={"l": 8, "r": 8, "t": 8, "b": 8})
 
     def draw(block: Block, tree: list[tuple[Hypothesis, ...]], best: tuple[int, ...]) -> None:

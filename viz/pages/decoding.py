@@ -71,11 +71,13 @@ def beams(scene: Scene) -> Drawing:
         score=number(search.finished[0].score),
         greedy=number(Hypothesis(greedy.answer_tokens, greedy.log_probability).score),
     )
+    longest = max(len(search.steps), len(greedy.answer))
     return Drawing(
         Chart(figures.beams_figure(search, greedy, say), own.model),
         " ".join([caption, *remarks]),
         [Menu(say("decoding_tabs.beams"), options)],
         [rf"\mathrm{{score}}(y) = \log P(y \mid x) \,/\, |y|^{{{LENGTH_PENALTY}}}"],
+        hint=say("decoding.hint_steps") if longest > figures.STEPS_IN_VIEW else "",
     )
 
 

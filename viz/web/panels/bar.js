@@ -73,9 +73,8 @@ export function createPopover(context, panel) {
     if (!popover.togglePopover()) return;
     if (panel.asks) context.fillMenu = fill;
     fill(panel.children);
-    (
-      [...popover.querySelectorAll("input")].find((box) => box.checkVisibility()) ?? popover
-    ).focus();
+    const boxes = /** @type {HTMLElement[]} */ ([...popover.querySelectorAll("input, textarea")]);
+    (boxes.find((box) => box.checkVisibility()) ?? popover).focus();
     if (panel.asks) context.onAsk(panel.asks);
   });
   popover.addEventListener("click", (event) => {

@@ -19,13 +19,14 @@ const CONFIG = {
   doubleClick: false,
 };
 const DESIGNED_FOR = 16; // the font size, in pixels, that Python's sizes assume
+const SQUEEZED = { size: 10, smallest: 9 }; // pixels, for a wide figure in a step on a phone
 const STACKED_BELOW = 45; // font sizes across
 
 /** @param {Context} context @returns {Part} */
 export function createChart(context) {
   const plot = html("div", { class: "hs-plot" });
   /** @type {Panel} */ let panel;
-  let paintedAt = "";
+  let [paintedAt, isSqueezed] = ["", false];
   const saver = createSaver(context, () => ({
     source: panel.source,
     figure: (theme, width, height) => themed(panel.figure, theme, width, height),
@@ -38,6 +39,7 @@ export function createChart(context) {
     paintedAt = `${width},${height}`;
     const pause = panel.figure.layout.meta?.pauses?.[Number(element.dataset.shown) - 1];
     const theme = readTheme(element, context);
+    if (isSqueezed && width < STACKED_BELOW * theme.size) Object.assign(theme, SQUEEZED);
     const { data, layout } = themed(panel.figure, theme, width, height, pause);
     context.Plotly.react(plot, context.isStill ? asVectors(data, theme) : data, layout, CONFIG);
   }
@@ -76,7 +78,9 @@ export function createChart(context) {
     element,
     draw(next) {
       [panel, paintedAt] = [next, ""];
-      if (element.closest(".hs-presenting")) panel = { ...next, figure: stackable(next.figure) };
+      const isWholeStep = element.matches(".hs-presenting .hs-drawn > *");
+      isSqueezed = isWholeStep && !next.figure.layout.meta?.stacks;
+      if (isSqueezed) panel = { ...next, figure: stackable(next.figure) };
       const pauses = panel.figure.layout.meta?.pauses;
       if (pauses) element.dataset.stages = pauses.length + 1;
       else delete element.dataset.stages;

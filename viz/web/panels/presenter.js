@@ -84,7 +84,10 @@ export function createPresenter(context, { fillsScreen }) {
   /** The picture's stages come first, and then the step's other words. @param {number} by */
   function turnWithinStep(by) {
     if (by < 0 && words.turn(by)) return true;
-    if (reveals && revealing.turn(by)) return true;
+    if (reveals && revealing.turn(by)) {
+      revealing.bringIntoSight();
+      return true;
+    }
     if (by < 0 || !words.turn(by)) return false;
     stage.scrollTop = 0; // on a phone, the words may be off screen
     return true;

@@ -59,6 +59,18 @@ export function createReveal(root) {
   return {
     show,
     keep: () => show(shown),
+    /** On a phone the step scrolls, and a stage may appear beneath the screen. */
+    bringIntoSight() {
+      const [stage, staged] = [root(), all("[data-stages]")[0]];
+      const picture = staged ?? columns()[shown - 1] ?? all(".hs-chart")[0];
+      if (!picture || stage.scrollHeight <= stage.clientHeight + 1) return;
+      const { top, height } = picture.getBoundingClientRect();
+      const share = staged ? Math.min(shown / count(), 1) : 1;
+      const room = all(".hs-presenter")[0].getBoundingClientRect().top;
+      const hidden = top + share * height - room;
+      // A picture that is taller than the screen keeps its top in sight.
+      if (hidden > 0) stage.scrollTop += staged ? hidden : Math.max(0, Math.min(hidden, top));
+    },
     hasMore: () => all('[data-turns="1"][aria-disabled="false"]').length > 0 || shown < count(),
     /** False if there is no stage that way. @param {number} by */
     turn(by) {

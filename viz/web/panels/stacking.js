@@ -11,19 +11,24 @@ export function stack({ data, layout }, fontSize) {
   const blocks = blocksOf(layout);
   const gap = (GAP * fontSize) / layout.height;
   const step = (1 + gap) / blocks.length;
-  const { ticktext, tickvals, labelalias } = blocks[0].y;
   for (const [at, { x, y }] of blocks.entries()) {
     x.domain = [0, 1];
     y.domain = [at === blocks.length - 1 ? 0 : 1 - step * (at + 1) + gap, 1 - step * at];
-    // These rows went by the first block's labels.
-    if (y.showticklabels === false)
+    y.automargin = true;
+    // These rows went by the labels of an earlier block with the same rows.
+    const labelled = blocks
+      .slice(0, at)
+      .findLast((each) => each.y.ticktext && `${each.y.range}` === `${y.range}`);
+    if (y.showticklabels === false && labelled) {
+      const { ticktext, tickvals, labelalias } = labelled.y;
       Object.assign(y, { showticklabels: true, ticktext, tickvals, labelalias });
+    }
   }
   const down = (/** @type {string} */ name) => axisOf(layout, name.replace("x", "y")).domain;
   layout.annotations = layout.annotations.map((/** @type {any} */ note) => {
     const text = note.text.replace(": ", ":<br>");
     if (note.name) return { ...note, text, x: 0.5, y: down(note.name)[1], yshift: fontSize / 2 };
-    return { ...note, visible: note.text !== "→" };
+    return { ...note, visible: !/^[→×+=]/.test(note.text) }; // a sign between two blocks
   });
   for (const { colorbar, xaxis } of data.filter((trace) => trace.colorbar)) {
     const [bottom, top] = down(xaxis);
