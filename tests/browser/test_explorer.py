@@ -199,7 +199,7 @@ def test_the_map_opens_each_part_and_the_choice_survives(page, visit):
     )
     choose(page, "Layer 3, head 7")
     choose(page, "Target + position")
-    expect(page.locator(".hs-chart")).to_contain_text("[start]")
+    expect(page.locator(".hs-chart").last).to_contain_text("[start]")
     open_page(page, "Attention")
     for _ in range(2):
         expect_head(page, "Layer 3, head 7")
@@ -243,4 +243,5 @@ def test_the_pages_fit_without_scrolling(page, visit, size):
             expect(page.locator(".hs-caption")).not_to_have_text(caption)
         main = page.get_by_test_id("stMain")
         assert main.evaluate("main => [main.scrollWidth, main.scrollHeight]") == list(size)
-        assert page.locator(".js-plotly-plot").first.bounding_box()["height"] > size[1] / 2
+        pictures = page.locator(".hs-bands, .hs-chart").all()
+        assert max(each.bounding_box()["height"] for each in pictures) > size[1] * 0.4

@@ -10,7 +10,7 @@ const TERM = "[aria-description]";
 /** Any element in the stage becomes a term by having an `aria-description`, which a screen reader
  * reads too. @param {HTMLElement} stage */
 export function explainTermsIn(stage) {
-  const tip = html("div", { class: "hs-meaning", popover: "manual", "aria-hidden": "true" });
+  const tip = html("div", { class: "hs-meaning", "aria-hidden": "true" });
   /** @type {Element | null} The term under the pointer or the focus, even once its tip is closed. */
   let reached = null;
   let [isTouch, closing] = [false, 0];
@@ -25,7 +25,6 @@ export function explainTermsIn(stage) {
     Object.assign(tip.style, { color: backgroundColor, background: color, fontFamily, fontSize });
     tip.textContent = words;
     document.body.append(tip);
-    tip.showPopover();
     place(tip, { left: 0, top: 0 }); // so that it is measured at its full width
     place(tip, beside(term.getBoundingClientRect(), tip.offsetWidth, tip.offsetHeight));
   }
