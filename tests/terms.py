@@ -9,10 +9,10 @@ COURSE = ("attention", "transformer", "gpt")
 # A term that some step introduces is checked too, whether or not it is listed here.
 JARGON = {
     "en": "token, embedding, query, key, head, layer, encoder, decoder, softmax, mask, logit, "
-    "gradient, loss, parameter, residual, sublayer, feed-forward, self-attention, ReLU, RNN, "
+    "gradient, loss, parameter, residual sum, sublayer, feed-forward, self-attention, ReLU, RNN, "
     "cache, prompt",
     "ko": "토큰, 임베딩, Query, Key, Value, 헤드, 인코더, 디코더, softmax, 마스크, 로짓, 기울기, "
-    "손실, 파라미터, 잔차, 서브층, Feed-forward, Self-Attention, ReLU, RNN, 캐시, 프롬프트",
+    "손실, 파라미터, 잔차 연결, 서브층, Feed-forward, Self-Attention, ReLU, RNN, 캐시, 프롬프트",
 }
 
 

@@ -95,8 +95,8 @@ def test_the_sentence_is_carried_through_figure_one(page, visit):
     expect(page).to_have_url(re.compile("kind=decoder.*part=feed_forward"))
 
     go_to(page, **number_of("transformer.figure"))
-    expect(heading).to_have_text("8 tokens")
-    for _ in range(22):
+    expect(page.locator(".hs-drawn")).to_contain_text("The text is cut into tokens")
+    for _ in range(10):  # its stages, and then its task
         page.keyboard.press("PageDown")
     expect(page.locator(".hs-title")).to_have_text(lesson("en", "transformer").steps[1].title)
 

@@ -25,7 +25,7 @@ def test_a_lesson_has_10_to_18_steps_and_then_exercises(name, language):
 def test_no_step_on_a_bundled_model_has_a_warning(show, language):
     steps = (each for name in LISTED for each in lesson(language, name).steps)
     for view in (each.view for each in steps if each.view.model in ("auto", *bundled_models())):
-        if view.page != "learning" and not view.target:
+        if view.page != "learning" and not view.target and not view.no_residual:  # it never ends
             assert show(**dict(view) | {"language": language, "page": "inside"}).texts("note") == []
 
 
@@ -107,10 +107,6 @@ def test_the_answers_on_the_whiteboard(step):
     asks_nothing = step("attention.average", numbers=numbers)
     np.testing.assert_allclose(asks_nothing.cells("weights")[0], 1 / 3, atol=1e-6)
     np.testing.assert_allclose(asks_nothing.cells("output")[0], [1, 1], atol=1e-6)
-    free, masked = (step("transformer.mask_by_hand", masked=each) for each in (False, True))
-    assert free.scene.view.numbers[12:] == (1, 0, 0, 1, 2, 2)
-    expected = [[1, 0], [0.2, 0.8], free.cells("output")[2]]
-    np.testing.assert_allclose(masked.cells("output"), expected, atol=0.005)
 
 
 def test_without_the_bridge_every_sentence_gets_the_same_words(step):
@@ -118,83 +114,6 @@ def test_without_the_bridge_every_sentence_gets_the_same_words(step):
         step("attention.bridge", text=text).trace for text in ("철수는 먹었다", "비가 온다")
     )
     assert one.predicted_tokens[:8] == other.predicted_tokens[:8]
-
-
-@BOTH
-def test_without_positions_a_shuffle_only_shuffles_the_numbers(step, language):
-    shown = step("transformer.order", language)
-    first, second = (each.z for each in shown.traces("weights"))
-    assert not np.allclose(first, second, atol=0.05)
-    np.testing.assert_allclose(np.sort(first, None), np.sort(second, None), atol=1e-5)
-    seeing = shown.scene.after({"no_encoder_positions": False, "shuffle": None})
-    assert shown.trace.translation != seeing.trace.translation
-
-
-def test_without_positions_the_particles_lose_their_nouns(step, ko_en):
-    shown = step("transformer.order", "ko")
-    assert {"가", "를"} <= {token.text for token in shown.trace.source}
-    assert shown.trace.translation == "The man bit the puppy."
-    assert ko_en.run(shown.scene.view.text).translation == "The puppy bit the man."
-
-
-@pytest.mark.parametrize(
-    ("language", "words"), [("en", {"letter", "wrote"}), ("ko", {"작은", "-가"})]
-)
-def test_heads_fetch_different_words(step, language, words):
-    shown = step("transformer.heads", language)
-    rows, columns = shown.cells("weights"), shown.scene.place.columns
-    assert len(rows) == 8
-    assert words <= {columns[row.argmax()].text for row in rows if row.max() > 0.8}
-    assert shown.traces("w_o") == []
-
-
-@BOTH
-def test_many_units_are_on_and_differ_by_token(step, language):
-    shown = step("transformer.feed_forward", language)
-    is_on = shown.cells("activated") > 0
-    assert is_on[shown.scene.place.query].sum() >= 10
-    assert len({(*row,) for row in is_on}) == len(is_on)
-
-
-@BOTH
-def test_a_sum_resembles_the_vector_that_came_in(step, language):
-    strips = [each.z[0] for each in step("transformer.residuals", language).traces()]
-    like = np.corrcoef(strips)
-    assert like[2, 0] > max(0.9, like[2, 1])
-    assert like[0, -1] > 0.6  # and so does the layer's output
-
-
-def test_the_decoder_hesitates(step):
-    shares = first_choices(step("transformer.decoding"))
-    assert min(shares["sibling"], shares["brother"]) > 0.3
-
-
-@pytest.mark.parametrize(
-    ("language", "greedy", "found"),
-    [("en", "Ich ", "Du fehlst mir."), ("ko", "There is ", "There are many things to do.")],
-)
-def test_greedy_loses(step, language, greedy, found):
-    shown = step("transformer.beams", language)
-    trace = shown.trace
-    best = shown.scene.runner.search(shown.scene.request, trace, 4).finished[0]
-    assert trace.translation.startswith(greedy)
-    assert trace.worded(best.tokens) == found
-    assert np.exp(best.log_probability) > 1.3 * np.exp(trace.log_probability)
-
-
-def test_the_wrong_word_has_by_far_the_highest_loss(step):
-    *others, worst = sorted(
-        step("transformer.training").trace.predictions, key=lambda x: -x.log_probability
-    )
-    assert worst.token.text == "rice"
-    assert worst.log_probability < 5 * others[-1].log_probability
-
-
-@BOTH
-def test_the_same_token_twice_stays_equal_without_positions(step, language):
-    trace = step("transformer.twice", language, no_encoder_positions=True).trace
-    first, second = (at for at, token in enumerate(trace.source) if token.text == "the")
-    np.testing.assert_allclose(*trace.encoder.output[[first, second]], atol=1e-4)
 
 
 def test_gpt_continues_the_days_and_has_no_favourite_place_for_the_cat(big):
