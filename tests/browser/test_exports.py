@@ -83,7 +83,7 @@ def test_the_whole_lesson_is_small_and_every_step_is_drawn(page, open_file, tmp_
     choose(page, "슬라이드")
     for step in lesson("ko").steps:
         expect(page.locator(".hs-title")).to_have_text(step.title)
-        expect(page.locator(".main-svg, .hs-column .hs-map, table").first).to_be_visible()
+        expect(page.locator(".main-svg, .hs-illustration, table").first).to_be_visible()
         assert faults_at_each(page, [(1366, 768)]) == [], step.title
         page.keyboard.press("Shift+PageDown")
 

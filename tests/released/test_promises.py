@@ -24,6 +24,7 @@ from headscope.model.training import learner
 from headscope.model.training.loop import train
 from headscope.viz.lecture import read_lecture
 from headscope.viz.lessons import lesson
+from headscope.viz.pages.pictures import PICTURES
 from headscope.viz.view import PICTURE_FIELDS, View
 from tests.released.formats import in_format_3
 
@@ -170,11 +171,14 @@ def test_a_stopped_run_resumes_to_the_weights_that_the_release_reached(
 def test_each_step_of_the_released_lesson_opens_its_topic():
     file = HERE / "files/lesson.ko.toml"
     old, new = read_lecture(file.read_bytes(), file.name).steps, lesson("ko").steps
+    numbers = {(each.page, each.name): each.numbers for each in PICTURES if each.numbers}
+    redrawn = {("experiments", "parts"): ("inside", "rest")}  # the residual sums
 
     def topic(step):
         view = step.view
         field = "kind" if view.page == "attention" else PICTURE_FIELDS.get(view.page, "page")
-        picture = getattr(view, field)
-        return view.page, picture.replace("drift", "context"), step.core, step.has_answer
+        picture = getattr(view, field).replace("drift", "context")
+        place = view.page, numbers.get((view.page, picture), picture)
+        return redrawn.get(place, place), step.core, step.has_answer
 
     assert [*map(topic, new)] == [*map(topic, old)]

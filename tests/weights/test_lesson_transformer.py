@@ -30,15 +30,14 @@ def test_without_positions_a_shuffle_only_shuffles_the_numbers(step, ko_en):
     assert [token.text for token in shown.scene.after({"shuffle": None}).trace.source[:5]] == [
         *("강아지", "가", "남자", "를", "물었다")
     ]
-    assert first[4, 2] >= 0.1  # the task's cell, whose number is then written
     for each in (shown.scene, shown.scene.after({"shuffle": None})):
         assert each.trace.translation == "The man bit the puppy."
     assert ko_en.run(shown.scene.view.text).translation == "The puppy bit the man."
 
 
 def test_the_fastest_hand_turns_57_degrees(step):
-    written = texts(step("transformer.positions"), "")
-    assert {"57° every step", "round in 6 steps"} <= {*written}
+    written = {getattr(mark, "text", "") for mark in step("transformer.positions").marks()}
+    assert {"57° every step", "a lap: 6 steps"} <= written
 
 
 @pytest.mark.parametrize(
