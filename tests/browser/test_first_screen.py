@@ -57,7 +57,7 @@ def test_a_clicker_goes_through_the_tour_which_leads_on_to_the_first_lesson(page
     page.keyboard.press("PageUp")
     expect(page.get_by_text("5 of 5")).to_be_visible()  # going back, a picture comes whole
     page.keyboard.press("End")
-    page.get_by_role("button", name="Go on to the lesson").click(timeout=60_000)
+    page.get_by_role("button", name="Go on to the full lesson").click(timeout=60_000)
     expect(page).to_have_url(re.compile("lecture=attention&step=1.*read=1"))
 
 

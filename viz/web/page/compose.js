@@ -38,6 +38,7 @@ import { button, group } from "#web/pictures/controls.js";
  * @typedef {object} Options
  * @property {boolean} [hasSentenceBox] Without one, the result line shows the sentence too.
  * @property {boolean} [hidesCaption] Where it would give an exercise's answer away.
+ * @property {boolean} [hidesFormulas] Where one thing is said at a time.
  * @property {boolean} [reveals] Whether a picture with stages begins at its first.
  * @property {string[]} [models] The bundled ones that can be run.
  */
@@ -69,12 +70,12 @@ export function compose(body, setting, options) {
 }
 
 /** @param {Content} content @param {Say} say @param {Options} options @returns {Panel} */
-function picturePanel(content, say, { hidesCaption = false, reveals = false }) {
+function picturePanel(content, say, { hidesCaption, hidesFormulas, reveals }) {
   const { picture, trace, view } = content;
   if (trace && picture.page === "attention")
     return { type: "Explorer", header: explorerHeader(view, trace, say) };
   const [tabs, title] = [tabsOf(content, say), titleOf(picture, say)];
-  return { type: "Picture", content, say, tabs, title, hidesCaption, reveals };
+  return { type: "Picture", content, say, tabs, title, hidesCaption, hidesFormulas, reveals };
 }
 
 /** A picture and its numbers share a tab. While presenting, the lecture's step makes this choice.

@@ -17,7 +17,7 @@ export function drawingOf(content, input) {
 }
 
 /** @param {Drawing} drawing @param {Record<string, any>} panel The composer's. @returns {Panel[]} */
-export function laidOut(drawing, { tabs, title, hidesCaption }) {
+export function laidOut(drawing, { tabs, title, hidesCaption, hidesFormulas }) {
   const { picture, formulas = [], above = [] } = drawing;
   const caption = [drawing.caption, drawing.hint].filter(Boolean).join(" ");
   const controls = (drawing.controls ?? []).filter(({ options }) => !options || options.length > 1);
@@ -28,7 +28,7 @@ export function laidOut(drawing, { tabs, title, hidesCaption }) {
   );
   return [
     ...rows.filter((row) => row.length).map((row) => group("controls", row)),
-    ...(formulas.length ? [group("formulas", formulas)] : []),
+    ...(formulas.length && !hidesFormulas ? [group("formulas", formulas)] : []),
     ...above,
     named(picture, title, [title, ...chosen.map(({ label }) => label)].join(" · ")),
     ...(caption && !hidesCaption ? [text("caption", caption)] : []),

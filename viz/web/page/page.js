@@ -56,7 +56,8 @@ export function panelsOf(screen, replaced = []) {
   const noted = notes.length ? [text("note", notes.join(" "))] : [];
   if (step) {
     const reveals = step.reveal && !step.article && !screen.isRevisited;
-    const options = { hidesCaption: givesAway(view, step), reveals };
+    const hidesFormulas = step.turns.length > 0; // its own formula takes a turn instead
+    const options = { hidesCaption: givesAway(view, step), hidesFormulas, reveals };
     const picture = [...noted, ...compose(body, setting, options)];
     return aroundStep(view, step, contentOf(body), picture, say, setting.rules);
   }

@@ -119,9 +119,8 @@ export function createPicture(context) {
     element,
     draw(next) {
       [panel, view] = [next, next.content.view];
-      // A step that reveals begins at the first stage, but comes whole in print and on turning back.
-      const isWhole = context.isStill || context.isTurningBack;
-      if (next.reveals && !isWhole) view = { ...view, stage: view.stage ?? 0 };
+      // A step that reveals begins at the first stage, but is printed whole.
+      if (next.reveals && !context.isStill) view = { ...view, stage: view.stage ?? 0 };
       show(/** @type {Drawing} */ (drawingAt(view)));
     },
     destroy() {

@@ -27,13 +27,6 @@ export function createTabs(context, { name }) {
         // Not `onchange`: a tab stays lit on a page that has no tab of its own, and leads back.
         input.onclick = () => void context.onAsk(changes);
       });
-      // On a phone the row scrolls. The wait is for the layout, which is not forced here.
-      requestAnimationFrame(() => {
-        const chosen = element.querySelector("label:has(:checked)");
-        if (!(chosen instanceof HTMLElement)) return;
-        const middle = chosen.offsetLeft - element.offsetLeft + chosen.offsetWidth / 2;
-        element.scrollLeft = middle - element.clientWidth / 2;
-      });
     },
   };
 }

@@ -77,7 +77,6 @@ export function createPresenter(context, { fillsScreen }) {
   function turn(by, skipsStages = false) {
     if (!skipsStages && !turning && turnWithinStep(by)) return nameNext();
     turning = route[route.findIndex(([number]) => number === step) + by] ? by : turning;
-    context.isTurningBack = turning < 0;
     context.onAsk({ command: "turn", by });
   }
 
@@ -219,7 +218,7 @@ export function createPresenter(context, { fillsScreen }) {
       if (isNew) stage.scrollTop = 0;
       if (isNew || !reveals) revealing.show(reveals && turning >= 0 ? 1 : Infinity);
       else revealing.keep();
-      [turning, context.isTurningBack] = [0, false];
+      turning = 0;
       const shown = route.findIndex(([number]) => number === step);
       for (const [name, each] of Object.entries(buttons)) each.textContent = text[name];
       previous.ariaDisabled = `${shown === 0 && !reveals && panel.turns.length < 2}`;

@@ -45,7 +45,6 @@ import * as words from "#web/panels/words.js";
  * @property {import("./presenter.js").Invitation?} [invitation] Where a class is being served.
  * @property {any} Plotly
  * @property {boolean} [isStill] In a snapshot, which is drawn once.
- * @property {boolean} [isTurningBack] While the presenter awaits the step before.
  * @property {Set<(next?: Changes) => void>} drafts Each sends what is typed in its box.
  * @property {(parent: Element, own?: Partial<Context>) => {draw(panels: Panel[]): void}} childrenOf
  * @property {(panels: Panel[]) => void} [fillMenu] The popover that was last opened.
