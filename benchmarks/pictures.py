@@ -18,18 +18,27 @@ LINKS = {
     "Without feed-forward": "page=experiments&experiment=parts&no_feed_forward=1",
     "Which word mattered": "page=decoding&decoding=cause",
 }
-_MODELS = {"en-de": "en-de", GPT: "GPT-2"}
+_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+_MODELS = {
+    "en-de": ("en-de", LINKS),
+    GPT: ("GPT-2", LINKS),
+    _CHAT_MODEL: (
+        "SmolLM2",
+        {"Chat, 8 tokens written": "chat=1&tokens=8&page=decoding&decoding=chat"},
+    ),
+}
 _TOKENS, _SENTENCES = 20, 5
 
 
 def on_new_sentences() -> Figures:
     """Opening the link comes first, and also runs any example sentences that the picture needs."""
     harness.fetch(GPT)
+    harness.fetch(_CHAT_MODEL)
     with harness.serving() as server, harness.chromium() as page:
-        for model, model_name in _MODELS.items():
+        for model, (model_name, links) in _MODELS.items():
             loaded = load(model)
             harness.visit(page, f"{server.url}/?model={model}&text=Hello")
-            for seed, (name, link) in enumerate(LINKS.items()):
+            for seed, (name, link) in enumerate(links.items()):
                 started = time.perf_counter()
                 page.goto(f"{server.url}/?model={model}&text=Hello&{link}")
                 page.wait_for_selector(".hs-surface > *, .hs-plot .main-svg", state="attached")

@@ -44,9 +44,10 @@ export function fitAxes({ grid, theme, selection }, inView, width, height) {
 
   /** @param {number} assumedCellHeight */
   function attempt(assumedCellHeight) {
+    const font = fontFor(theme, assumedCellHeight * 0.8);
     const rows = isNarrow
-      ? rowLabels(shortRows(grid, selection.kind), theme, theme.smallest)
-      : rowLabels(wholeRows(grid, selection.kind), theme, fontFor(theme, assumedCellHeight * 0.8));
+      ? rowLabels(shortRows(grid, selection.kind), grid.queries, theme, theme.smallest)
+      : rowLabels(wholeRows(grid, selection.kind), grid.predicted ?? grid.queries, theme, font);
     const beside = isNarrow ? Math.max(rows.room, theme.size * 3.6) : rows.room + titleRoom;
     const left = Math.min(beside, width / 2);
     const cellWidth = Math.min((width - left - right) / columnCount, largestCell);
@@ -93,13 +94,14 @@ function shortRows({ queries, predicted }, kind) {
   return (aligned ?? queries).map((each) => [aligned ? "→" : "", short(each).text]);
 }
 
-/** @param {string[][]} parts @param {Theme} theme @param {number} font @returns {Labels} */
-function rowLabels(parts, theme, font) {
+/** @param {string[][]} parts @param {Label[]} tokens Those that the rows are about.
+ * @param {Theme} theme @param {number} font @returns {Labels} */
+function rowLabels(parts, tokens, theme, font) {
   const plain = parts.map((part) => part.join(" "));
   return {
-    texts: parts.map(([before, name, note]) => {
+    texts: parts.map(([before, name, note], at) => {
       const after = note ? `${faint(theme, note)} ` : "";
-      return `${faint(theme, before)} ${bold(name)} ${after}`;
+      return `${faint(theme, before)} ${named(theme, name, tokens[at])} ${after}`;
     }),
     font,
     angle: 0,
@@ -127,7 +129,9 @@ function levelLabels(grid, theme, cellWidth) {
     `<br><span style="font-size:${noteFont}px">${faint(theme, word ?? " ")}</span>`;
   return {
     texts: keys.map(
-      (key, at) => bold(key.text) + lines.map((line) => beneath(notes[at][line])).join(""),
+      (key, at) =>
+        named(theme, key.text, grid.keys[at]) +
+        lines.map((line) => beneath(notes[at][line])).join(""),
     ),
     font,
     angle: 0,
@@ -153,7 +157,9 @@ function slantedLabels(grid, theme, cellWidth, mostRoom, degrees) {
     }
   }
   return {
-    texts: keys.map(({ text, note }) => `${bold(text)} ${faint(theme, note)}`),
+    texts: keys.map(
+      ({ text, note }, at) => `${named(theme, text, grid.keys[at])} ${faint(theme, note)}`,
+    ),
     font,
     angle: -degrees,
     pitch: font * (degrees < 90 ? 1.4 : 1.05),
@@ -187,7 +193,7 @@ function faint(theme, text) {
   return `<span style="color:${theme.faint}">${escapeMarkup(text)}</span>`;
 }
 
-/** @param {string} text */
-function bold(text) {
-  return `<b>${escapeMarkup(text)}</b>`;
+/** Bold, unless a chat template wrote it. @param {Theme} theme @param {string} text @param {Label} token */
+function named(theme, text, token) {
+  return token.in_template ? faint(theme, text) : `<b>${escapeMarkup(text)}</b>`;
 }
