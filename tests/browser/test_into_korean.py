@@ -10,6 +10,7 @@ from headscope.cli import main
 from headscope.model.toy import training
 from headscope.viz.text.examples import examples_for
 from tests.browser.charts import choose, explored, go_to
+from tests.browser.test_reveal import number_of
 
 BOX, RAIN = "The boy opened the box.", "비가 온다"
 
@@ -73,10 +74,10 @@ def test_typed_english_gives_korean_and_a_head_that_joins_the_words(request, hos
 def test_a_sentence_is_carried_through_a_lesson_in_its_own_model(request, host, en_ko, ko_en):
     page = request.getfixturevalue(host)
     for text, model in ((BOX, en_ko), (RAIN, ko_en)):
-        go_to(page, language="ko", lecture="attention", step=6)
+        go_to(page, language="ko", **number_of("attention.cell"))
         enter(page, text, "다른 문장 입력")
         expect_translation(page, model, text)
-        for title in ("왜 √dₖ로", "Self-Attention"):  # the first is a recording in a live page
+        for title in ("√dₖ로 나눠야", "자기 자신도"):  # the first is a recording in a live page
             page.keyboard.press("Shift+PageDown")
             expect(page.locator(".hs-title")).to_contain_text(title)
         expect_translation(page, model, text)
@@ -109,7 +110,7 @@ def test_in_korean_a_link_and_a_chosen_model_keep_their_meaning(page, en_de, en_
 
 
 def test_a_korean_lessons_page_carries_two_models_and_records_the_german_steps(live):
-    go_to(live, language="en", step=7)
+    go_to(live, language="en", step=number_of("attention.self_attention")["step"])
     expect(live.locator(".hs-stage > .hs-note")).to_have_text(
         "A recording: en-de is not in this page."
     )

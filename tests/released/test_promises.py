@@ -178,6 +178,8 @@ def test_each_step_of_the_released_lesson_opens_its_topic():
         view = step.view
         field = "kind" if view.page == "attention" else PICTURE_FIELDS.get(view.page, "page")
         picture = getattr(view, field).replace("drift", "context")
+        if view.page == "attention" and step.has_answer:
+            picture = "any kind"  # counting weights no longer needs the mask
         place = view.page, numbers.get((view.page, picture), picture)
         return redrawn.get(place, place), step.core, step.has_answer
 

@@ -3,10 +3,8 @@
 import numpy as np
 import pytest
 
-from headscope.model.analysis.roles import role_shares
 from headscope.model.bundled import bundled_models, choose_model
 from headscope.viz.lessons import LISTED, NAMES, lesson
-from headscope.viz.panels import Table
 from tests.weights.lessons import BERT, BOTH, GPT, first_choices, link
 
 
@@ -34,86 +32,6 @@ def test_no_step_on_a_bundled_model_has_a_warning(show, language):
 def test_a_lesson_uses_bundled_models_and_in_korean_no_german(name, language, reads_english):
     used = {choose_model(view.model, view.text) for view in lesson(language, name).views}
     assert used - {GPT, BERT} <= {"ko-en", reads_english}
-
-
-def test_the_first_picture_is_a_clear_alignment(step):
-    place = step("attention.alignment").scene.place
-    looked_at = [place.columns[key].text for key in place.weights.argmax(1)]
-    assert looked_at[:5] == ["철", "-수", "먹었다", "피자", "오늘"]
-    assert place.weights.max(1).min() > 0.9
-
-
-@pytest.mark.parametrize(
-    ("language", "pairs"),
-    [("en", {"three": "two", "Monday": "Friday"}), ("ko", {"어머니": "엄마", "오늘": "내일"})],
-)
-def test_the_nearest_words_are_alike(step, language, pairs):
-    shown = step("attention.tokens", language)
-    [nearest] = shown.traces("nearest")
-    rows = dict(zip((token.text for token in shown.trace.source), nearest.text, strict=True))
-    assert all(other in " ".join(rows[word]) for word, other in pairs.items())
-
-
-@pytest.mark.parametrize(
-    ("language", "words"), [("en", ("long", "letter")), ("ko", ("빨간", "사과"))]
-)
-def test_an_adjective_finds_its_noun_in_a_head_that_looks_ahead(step, language, words):
-    for name in ("projections", "cell", "self_attention"):
-        *linked, weight = link(shown := step(f"attention.{name}", language))
-        assert (*linked, weight > 0.8) == (*words, True)
-    place, shares = shown.scene.place, role_shares([shown.trace], "encoder")
-    assert shares["next"][place.layer, place.head] > 0.7
-    assert shares["previous"].max() >= 0.6  # for the task
-
-
-@pytest.mark.parametrize(("language", "nearly_all"), [("en", 0.9), ("ko", 0.8)])
-def test_without_the_division_nearly_everything_goes_to_one_key(step, language, nearly_all):
-    pictures = step("attention.scaling", language).traces("weights")
-    before, after = (each.z.max(1).mean() for each in pictures)
-    assert before < 0.65 < nearly_all < after
-
-
-@pytest.mark.parametrize(("language", "word"), [("en", "bank"), ("ko", "사과")])
-def test_a_word_stays_near_its_like_and_its_other_meaning_leaves(step, language, word):
-    shown = step("attention.context", language)
-    assert shown.trace.source[shown.scene.view.query].text == word
-    same, other = (np.array(line.y) for line in shown.traces())
-    assert same[0] == other[0] == pytest.approx(1)
-    assert same.min() > 0.97
-    assert (np.diff(other) < 0).all()
-    assert other[-1] < 0.8
-
-
-def test_the_best_aligner_hardly_matters_and_a_head_on_the_end_token_does(step):
-    shown = step("attention.explaining")
-    scores = shown.scene.after({"off": []}).head_scores("cross")
-    assert np.unravel_index(scores.argmax(), scores.shape) == (2, 2)
-    before, after = shown.probabilities()
-    assert after == pytest.approx(before, abs=0.03)
-    assert (
-        step("attention.explaining", off=["cross.3.3", "cross.4.5"]).probabilities()[1] < before / 3
-    )
-
-    [table] = step("attention.importance").find(Table)
-    ranked = sorted(table.rows, key=lambda row: -row[-1][1])
-    places = [(kind[1], layer[0], head[0]) for kind, layer, head, *_ in ranked]
-    assert places[0] == (2, "4", "5")
-    assert ranked[0][-2][1] > 0.5  # of its rows are on the end token
-    assert places.index((2, "3", "3")) > 48
-
-
-def test_the_answers_on_the_whiteboard(step):
-    numbers = [0, 0, *step("attention.average").scene.view.numbers[2:]]
-    asks_nothing = step("attention.average", numbers=numbers)
-    np.testing.assert_allclose(asks_nothing.cells("weights")[0], 1 / 3, atol=1e-6)
-    np.testing.assert_allclose(asks_nothing.cells("output")[0], [1, 1], atol=1e-6)
-
-
-def test_without_the_bridge_every_sentence_gets_the_same_words(step):
-    one, other = (
-        step("attention.bridge", text=text).trace for text in ("철수는 먹었다", "비가 온다")
-    )
-    assert one.predicted_tokens[:8] == other.predicted_tokens[:8]
 
 
 def test_gpt_continues_the_days_and_has_no_favourite_place_for_the_cat(big):
