@@ -3,6 +3,7 @@
 import pytest
 
 GPT, BERT = "openai-community/gpt2", "google-bert/bert-base-uncased"
+CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
 BOTH = pytest.mark.parametrize("language", ["en", "ko"])
 
 

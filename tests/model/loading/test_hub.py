@@ -228,6 +228,7 @@ def test_a_lesson_says_what_it_must_download_and_fetches_nothing_until_asked(
     server, tiny_gpt, tiny_bert
 ):
     server.folders |= {"gpt2": Path(tiny_gpt.name), "bert-base-uncased": Path(tiny_bert.name)}
+    server.folders["SmolLM2-135M-Instruct"] = Path(tiny_gpt.name)
 
     def screen(*asks):
         message = Message(asks=[*enumerate(asks)], tables=["en"])  # so that no template is sent
@@ -236,7 +237,8 @@ def test_a_lesson_says_what_it_must_download_and_fetches_nothing_until_asked(
     listed = {"page": "lecture", "lecture": "gpt"}
     for ask in (listed, {"command": "visit", "address": "lecture=gpt&step=3"}):
         shown = screen(ask)
-        assert "gpt2 (about 550 MB), google-bert/bert-base-uncased (about 440 MB)" in shown
+        assert "gpt2 (about 550 MB), HuggingFaceTB/SmolLM2-135M-Instruct (about 270 MB)" in shown
+        assert "google-bert/bert-base-uncased (about 440 MB)" in shown
         assert "Cheolsu" not in shown  # no other model stands in
     assert server.requests == []
     assert "must first download" not in screen(listed, {"command": "fetch"})
