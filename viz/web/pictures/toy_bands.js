@@ -45,7 +45,7 @@ function marksOf(input, at, room) {
     const { weights, written } = frames[frame];
     const above = { ...rest, height: rest.height - room.font * 2 };
     const isRight = written.join(" ") === toy.target.join(" ");
-    const size = room.font * (key === "now" ? 1.05 : 0.9);
+    const size = Math.max(room.font * (key === "now" ? 1.05 : 0.9), room.smallest);
     const words = say("toy.writes", { words: written.join(" ") || say("learning.nothing") });
     const writes = `${cut(words, rest.width - size * 1.5, size, room)} ${isRight ? "✓" : "✗"}`;
     const place = [rest.x + rest.width / 2, rest.y + rest.height - room.font * 0.5];

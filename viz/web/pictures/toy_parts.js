@@ -107,8 +107,8 @@ export function curves(key, lines, across, up, place, room) {
     marks.push(line(`${key} curve ${at}`, drawn[at], { colour, width: font * 0.2 }));
     marks.push(dot(`${key} end ${at}`, ends[at], font * 0.42, { colour }));
   }
-  // From the lowest upwards, so that each name is clear of the one beneath it.
-  let lowest = Infinity;
+  // From the lowest upwards, so that each name is clear of the axis and of the one beneath it.
+  let lowest = bottom + font * 0.8;
   for (const at of [...lines.keys()].sort((a, b) => ends[b][1] - ends[a][1] || b - a)) {
     const { name, colour } = lines[at];
     lowest = Math.min(lowest - font * 1.3, ends[at][1]);

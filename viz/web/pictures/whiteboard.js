@@ -167,9 +167,13 @@ function squaredPaper(name, ends, toPage, { colours, font, smallest }) {
     const [left, bottom] = toPage([ends[0], ends[0]]);
     const type = { size: Math.max(font * 0.8, smallest), colour: colours.faint };
     const tick = number(step * spacing, 0);
+    const clearOfTheCorner = Math.min(y, bottom - font * 0.7);
     const ticks = [
       label(`${name} x ${step}`, [x, bottom + font * 0.7], tick, type),
-      label(`${name} y ${step}`, [left - font * 0.3, y], tick, { ...type, anchor: "end" }),
+      label(`${name} y ${step}`, [left - font * 0.3, clearOfTheCorner], tick, {
+        ...type,
+        anchor: "end",
+      }),
     ];
     return [
       ...(step % Math.ceil((last - first) / 6) ? [] : ticks),
