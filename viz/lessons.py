@@ -74,7 +74,7 @@ def _in(language: str, step: dict[str, Any]) -> dict[str, Any]:
     shared = {field: value for field, value in step.items() if field not in get_args(Language)}
     view = view_in(language, step)
     usual: dict[str, Any] = {"controls": [], "turns": ["note"], "markdown": True}
-    own = shared | step[language]
+    own: dict[str, Any] = shared | step[language]
     if "gives" in own and own.keys() & {"answer", "choices"}:
         usual["printed"] = urlencode(View(**own["gives"]).to_query())
     return usual | own | {"view": {"plain": True} | view if view else None}

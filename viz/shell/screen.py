@@ -135,8 +135,8 @@ def _screen(reply: Reply, class_address: str) -> dict[str, object]:
     if not state.view.step or state.view.step > len(lecture.steps):
         return screen | {"offers": offers(state.view, lecture, RUNNER, say)}
     invitation = _invitation(class_address) if class_address else None
-    step = presented(state.view, lecture, say) | {"onward": onward(state.view, lecture, say)}
-    return screen | {"step": step, "invitation": invitation}
+    shown = presented(state.view, lecture, say) | {"onward": onward(state.view, lecture, say)}
+    return screen | {"step": shown, "invitation": invitation}
 
 
 @lru_cache(maxsize=8)
