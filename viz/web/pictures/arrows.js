@@ -144,12 +144,14 @@ const faded = (mark) => ({ ...mark, attributes: { ...mark.attributes, opacity: 0
  * @param {string} key @param {Point[]} points @param {Box} part @param {string[]} remarks @param {Room} room */
 function plane(key, points, part, [left, right = ""], room) {
   const { colours, font } = room;
-  const bounds = { ...part, height: part.height - font * 1.3 };
   const y = part.y + part.height - font * 0.5;
   const size = Math.max(font * (room.isNarrow ? 0.8 : 0.9), room.smallest);
+  const shareALine = !right || room.widthOf(left + right, size) + font <= part.width;
+  const raised = shareALine ? 0 : size * 1.3;
+  const bounds = { ...part, height: part.height - font * 1.3 - raised };
   const marks = [
     label(`remark ${key}`, [part.x, y], left, { size, anchor: "start", colour: colours.faint }),
-    label(`axis ${key}`, [part.x + part.width, y], right, {
+    label(`axis ${key}`, [part.x + part.width, y - raised], right, {
       size,
       anchor: "end",
       colour: colours.query,
