@@ -32,6 +32,7 @@ def test_the_decoder_is_masked_and_the_encoder_is_not(step, language):
     assert (np.isnan(weights) == np.triu(np.ones_like(weights), 1)).all()
     assert {"She", "letter"} <= {token.text for token in encoder.trace.source}
     assert (encoder.cells("weights") > 0).all()
+    assert (encoder.cells("weights").argmax(1) == len(encoder.trace.source) - 1).all()
 
 
 def test_gpt_continues_the_days(big):
@@ -132,9 +133,13 @@ def test_bert_fills_the_blank_from_what_follows(big):
 
 def test_in_bert_the_last_word_decides_where_it_looks(big):
     sentences = steps_of("gpt", "en")["tired"]["sentences"]
-    for sentence, word in zip(sentences, ("animal", "street"), strict=True):
+    nouns = (("animal", "street"), ("street", "animal"))
+    for sentence, (more, less) in zip(sentences, nouns, strict=True):
         shown = big("tired", text=sentence["text"])
-        assert link(shown)[:2] == ("it", word)
+        place = shown.scene.place
+        row = dict(zip((x.text for x in place.columns), place.weights[place.query], strict=True))
+        assert link(shown)[:2] == ("it", more)
+        assert row[more] > 3 * row[less]
     assert shown.trace.weights("encoder").shape[:2] == (12, 12)
 
 
