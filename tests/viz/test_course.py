@@ -36,6 +36,7 @@ def test_a_lesson_fills_a_class_and_can_be_read_alone(name, language):
     steps = lesson(language, name).steps
     assert 45 <= sum(step.minutes for step in steps) <= 50
     assert [step.title for step in steps if not step.reading] == []
+    assert [step.title for step in steps if ACTIONS.search(step.note)] == []  # notes are printed
 
 
 @pytest.mark.parametrize("name", LISTED)

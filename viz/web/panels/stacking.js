@@ -28,7 +28,8 @@ export function stack({ data, layout }, fontSize) {
   layout.annotations = layout.annotations.map((/** @type {any} */ note) => {
     const text = note.text.replace(": ", ":<br>");
     if (note.name) return { ...note, text, x: 0.5, y: down(note.name)[1], yshift: fontSize / 2 };
-    return { ...note, visible: !/^[→×+=]/.test(note.text) }; // a sign between two blocks
+    // A sign between two blocks keeps its place in the list, which the stages count.
+    return /^[→×+=]/.test(note.text) ? { ...note, text: " " } : note;
   });
   for (const { colorbar, xaxis } of data.filter((trace) => trace.colorbar)) {
     const [bottom, top] = down(xaxis);
