@@ -90,7 +90,7 @@ def _open(address: str) -> float:
     with chromium() as page:
         page.add_init_script(_FIRST_PICTURE)
         page.goto(address)
-        return float(page.wait_for_function("window.firstPicture").json_value())
+        return float(page.wait_for_function("() => window.firstPicture").json_value())
 
 
 @contextmanager

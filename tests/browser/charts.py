@@ -86,7 +86,7 @@ def settle(page):
         return new Promise(requestAnimationFrame);
     }""")
     page.wait_for_function(
-        """[...document.querySelectorAll(".hs-plot:not(.hs-still *)")].every(plot =>
+        """() => [...document.querySelectorAll(".hs-plot:not(.hs-still *)")].every(plot =>
             plot.layout?.width === plot.clientWidth && plot.layout.height === plot.clientHeight)
             && !document.querySelector("[data-moving]")"""
     )

@@ -159,7 +159,8 @@ def test_a_lecture_carries_a_sentence_past_its_recordings(page, live_lecture, ko
     expect(heading).to_have_text(TYPED)
     page.go_back()
     expect(page.locator(".hs-tab-cross")).to_contain_text("Encoder")
-    expect(note).to_have_count(0)  # its link is whole, though the step's token was let go
+    # Its link is whole, though the step's token was let go, so this is the only note.
+    expect(note).to_have_text(["The words of this step are about “철수는 오늘 피자를 먹었다”."])
     choose(page, "Back to the lecture's sentences")
     expect(heading).to_have_text("철수는 오늘 피자를 먹었다")
     choose(page, "Leave")

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from headscope.viz.lessons import lesson
-from tests.browser.charts import choose, settle
+from tests.browser.charts import choose, go_to, settle
 
 pytestmark = pytest.mark.kept_page
 STEPS = lesson("en", "attention").steps
@@ -57,3 +57,19 @@ def test_next_says_what_it_brings_and_a_ready_made_sentence_keeps_the_task(page,
     choose(page, step.sentences[-1].text)
     expect(page.locator(".hs-result")).to_contain_text(step.sentences[-1].text)
     expect(task).to_be_visible()
+
+
+def test_on_a_phone_a_step_opens_at_its_title_and_fits_the_width(page, own_lecture):
+    views = ("page = 'inside', part = 'projections'", "page = 'inside', part = 'cell'")
+    own_lecture(*(f"title = 'Wide'\nreveal = true\nview = {{ {view} }}" for view in views))
+    page.set_viewport_size({"width": 390, "height": 700})
+    go_to(page, lecture="own", step=1)
+    settle(page)
+    assert page.locator(".hs-plot").bounding_box()["width"] <= 390
+    more = page.get_by_role("button", name="Show more")
+    while more.count():
+        more.click()
+    expect(page.locator(".hs-title")).not_to_be_in_viewport()  # the last stage is, instead
+    choose(page, "Next ▶")
+    expect(page).to_have_url(re.compile("step=2"))
+    expect(page.locator(".hs-title")).to_be_in_viewport()

@@ -159,3 +159,15 @@ def test_in_korean_a_carried_sentence_goes_to_the_model_that_reads_it(language, 
         view = opened(step, carried=True)
         assert (view.model, view.text, view.off) == (model, text, ("cross.1.2",))
         assert opened(step, carried=False).model == own_model
+
+
+def test_a_step_of_an_old_lecture_gets_a_reading_and_minutes_and_keeps_the_rest():
+    def written(*boxes):
+        asks = [{"command": "edit", "does": "write", "id": 1, **box} for box in boxes]
+        state, notes = exchange({"own": {"text": FILE}}, asks)
+        assert notes == []
+        return tomllib.loads(state["own"]["text"])["step"][1]
+
+    step = written({"reading": "At home"}, {"minutes": " 4"}, {"minutes": "soon"})
+    assert (step["title"], step["reading"], step["minutes"]) == ("B", "At home", 4)
+    assert "minutes" not in written({"minutes": "4"}, {"minutes": ""})
