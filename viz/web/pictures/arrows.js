@@ -99,7 +99,7 @@ function marksOf({ say }, place, row, stage, room) {
   const askers = written ?? place.read;
   const question = say(written ? "arrows.asks_to_write" : "arrows.asks");
   const [asking, top] = askingRow(question, askers, row.query, room);
-  const places = sideBySide([5, 3, 4], room, top);
+  const places = sideBySide([5, 3.6, 3.8], room, top);
   const [keys, weights, values] = ["keys", "weights", "values"].map((name, at) => {
     const about = name === "weights" && place.record.bias ? "weights_about_bias" : `${name}_about`;
     const words = [`${at + 1}. ${say(`arrows.${name}_title`)}`, say(`arrows.${about}`)];
@@ -148,10 +148,14 @@ function plane(key, points, part, [left, right = ""], room) {
   const size = Math.max(font * (room.isNarrow ? 0.8 : 0.9), room.smallest);
   const shareALine = !right || room.widthOf(left + right, size) + font <= part.width;
   const raised = shareALine ? 0 : size * 1.3;
-  const bounds = { ...part, height: part.height - font * 1.3 - raised };
+  const size = Math.max(font * 0.85, room.smallest);
+  const areInOneLine = room.widthOf(`${left}  ${right}`, size) <= part.width;
+  const y = part.y + part.height - font * 0.5;
+  const upper = areInOneLine || !right ? y : y - size * 1.3;
+  const bounds = { ...part, height: upper - size - part.y };
   const marks = [
     label(`remark ${key}`, [part.x, y], left, { size, anchor: "start", colour: colours.faint }),
-    label(`axis ${key}`, [part.x + part.width, y - raised], right, {
+    label(`axis ${key}`, [part.x + part.width, upper], right, {
       size,
       anchor: "end",
       colour: colours.query,
