@@ -85,6 +85,7 @@ def settle(page):
         await document.fonts.ready;
         return new Promise(requestAnimationFrame);
     }""")
+    # A function, since a bare expression is evaluated anew at each try, which an export forbids.
     page.wait_for_function(
         """() => [...document.querySelectorAll(".hs-plot:not(.hs-still *)")].every(plot =>
             plot.layout?.width === plot.clientWidth && plot.layout.height === plot.clientHeight)
