@@ -92,7 +92,7 @@ def test_the_sentence_is_carried_through_figure_one(page, visit):
     settle(page)
     assert page.evaluate(FAULTS) == []
     page.locator(".hs-plot").get_by_text("Feed-forward").last.click(force=True)
-    expect(page).to_have_url(re.compile("kind=decoder.*part=feed_forward"))
+    expect(page).to_have_url(re.compile("kind=decoder.*part=units"))
 
     go_to(page, **number_of("transformer.figure"))
     expect(page.locator(".hs-drawn")).to_contain_text("The text is cut into tokens")

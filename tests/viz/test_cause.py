@@ -21,7 +21,7 @@ def by_word(marks):
         ("tiny_bert", "The [MASK] bit a [MASK].", "", 5),
     ],
 )
-def test_bands_are_the_weights_and_bars_the_probabilities(request, show, name, text, target, query):
+def test_bands_are_the_weights_and_dots_the_probabilities(request, show, name, text, target, query):
     loaded = request.getfixturevalue(name)
     trace = loaded.run(text, target)
     query %= len(trace.predictions) if trace.decoder else 100
@@ -42,19 +42,19 @@ def test_bands_are_the_weights_and_bars_the_probabilities(request, show, name, t
 
     usual = np.prod([trace.answer[at].probability for at in tokens])
     floor, line = (shown.marks(name)[0].points[0, 1] for name in ("floor", "usual"))
-    bars = by_word(shown.marks("bar"))
-    assert [words[at] for at in bars] == words_to_hide(trace)
+    dots = by_word(shown.marks("level"))
+    assert [words[at] for at in dots] == words_to_hide(trace)
     without = np.exp(without_each(loaded.model, trace, words_to_hide(trace))[:, tokens].sum(1))
-    heights = np.array([each.attributes["height"] for each in bars.values()])
-    np.testing.assert_allclose(heights / heights.max(), without / without.max(), atol=1e-3)
-    assert floor - line == pytest.approx(heights.max() * usual / without.max(), abs=0.2)
+    heights = np.array([floor - each.points[0, 1] for each in dots.values()] + [floor - line])
+    true = np.array([*without, usual])
+    np.testing.assert_allclose(heights / heights.max(), true / true.max(), atol=1e-3)
     caption = shown.texts("caption")[0]
     assert ("hurts most" in caption) == (without.min() < 0.9 * usual)
     if "hurts most" in caption:
-        needed = by_word(shown.marks("input"))[[*bars][without.argmin()]]
+        needed = by_word(shown.marks("input"))[[*dots][without.argmin()]]
         assert f"Hiding “{needed.text}”" in caption
     for at, arrow in by_word(shown.marks("change")).items():
-        assert arrow.points[0, 1] == pytest.approx(bars[at].attributes["y"], abs=0.1)
+        assert arrow.points[0, 1] == pytest.approx(dots[at].points[0, 1], abs=0.1)
 
 
 def test_every_word_is_hidden_in_batches_that_report_progress(monkeypatch, show_tiny, tiny):
@@ -72,15 +72,14 @@ def test_a_long_text_keeps_the_word_that_mattered_and_the_one_looked_at(show_tin
     shown = show_tiny(**CAUSE, text="The old dog bit a cat. " * 8, target="He ate", query=0)
     cause = shown.sent["content"]["cause"]
     without = [np.inf if x is None else x for x in cause["outputs"][0]["without"]]
-    bars = by_word(shown.marks("bar", room))
-    assert 2 < len(bars) < len(without) - 1
-    assert np.argmin(without) in bars
-    edges = [(x.attributes["x"], x.attributes["x"] + x.attributes["width"]) for x in bars.values()]
-    assert (np.diff([0, *np.ravel(edges), room[0]]) > 0).all()
+    dots = by_word(shown.marks("level", room))
+    assert 2 < len(dots) < len(without) - 1
+    assert np.argmin(without) in dots
+    assert np.diff([0, *(x.points[0, 0] for x in dots.values()), room[0]]).min() > 15
 
 
 def test_a_blank_alone_has_nothing_to_hide(show, tiny_bert):
     shown = show(**CAUSE, model=tiny_bert.name, text="[MASK]")
     assert shown.marks("band")
-    assert not shown.marks("bar")
+    assert not shown.marks("level")
     assert "no word to hide" in shown.texts("caption")[0]

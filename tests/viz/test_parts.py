@@ -95,8 +95,8 @@ def test_the_bars_are_a_blanks_probabilities(show, tiny_bert):
 @pytest.mark.parametrize(
     ("switch", "findings"),
     [
-        ("no_residual", ["The tokens stay different", "All tokens become one vector"]),
-        ("no_norm", ["The vectors keep about their size", "The vectors grow"]),
+        ("no_residual", ["The tokens stay different", "All tokens become the same vector"]),
+        ("no_norm", ["The vectors do not grow", "The vectors grow"]),
         ("no_feed_forward", ["It moves on to new words", "It keeps repeating itself"]),
     ],
 )

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import torch
@@ -35,7 +37,13 @@ def test_the_marked_work_is_what_torch_counts_for_this_text(show, loaded):
         if trace.decoder:
             model.decode(ids_of(trace.decoder.tokens), memory)
     [mark] = [each for each in shown.marks("own work") if each.tag == "circle"]
-    assert mark.facts["amount"] == pytest.approx(counter.get_total_flops() / 2)
+    # Products of two computed tensors are attention's; all others are with the model's matrices.
+    products = counter.get_flop_counts()["Global"][torch.ops.aten.bmm]
+    assert mark.facts["amount"] == pytest.approx(products / 2)
+    total = counter.get_total_flops() / 2
+    said, unit = re.search(r"do ([\d,.]+) (\w+)", shown.texts("caption")[0]).groups()
+    scale = {"thousand": 1e3, "million": 1e6}.get(unit, 1)
+    assert float(said.replace(",", "")) * scale == pytest.approx(total, rel=0.005)
 
     [curve] = shown.marks("curve attention")
     (left, _), (right, _) = curve.points[[0, -1]]
@@ -55,7 +63,7 @@ def test_only_attention_bends_and_only_a_decoder_has_a_cache(show, loaded):
         factor = height[-1] / height[len(height) // 2]
         said = float(shown.marks(f"times {name}")[0].text.split()[-1])
         assert said == pytest.approx(factor, abs=0.06)
-        assert factor > 3 if name == "attention" else factor == pytest.approx(2, abs=0.02)
+        assert factor == pytest.approx(4 if name == "attention" else 2, abs=0.02)
     work = ("attention", "feed_forward")
     scales = [heights[name][-1] / curves[name].facts["most"] for name in work]
     assert scales[0] == pytest.approx(scales[1], rel=0.01)

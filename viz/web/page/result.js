@@ -8,7 +8,7 @@
 import { shorten } from "#web/base/dom.js";
 import { only } from "#web/base/view.js";
 import { readGlosses } from "#web/live/glosses.js";
-import { markedTranslation } from "#web/page/translation.js";
+import { markedTranslation, onOneLine } from "#web/page/translation.js";
 import { button, group, text } from "#web/pictures/controls.js";
 
 /** @type {Record<string, string>} The two bundled models that read English. */
@@ -22,7 +22,13 @@ export function resultLine({ view, picture, changes }, trace, say, rules, option
   else line.push(text("sentence", shorten(typed, 90))); // seen only while the box holds another
   // A model that was changed on purpose is expected to go wrong.
   const unsure = changes ? [] : trace.unsure;
-  if (trace.translation !== null) line.push(markedTranslation(trace.translation, unsure, say));
+  if (trace.translation !== null) {
+    const { translation, parts_out } = trace;
+    // Without one of its parts, a model often writes one word until it is stopped.
+    line.push(
+      parts_out?.length ? onOneLine(translation) : markedTranslation(translation, unsure, say),
+    );
+  }
 
   const other = OTHER_LANGUAGE[trace.model];
   const isKoreanAlready = say.language === "ko" && trace.model === "en-ko";

@@ -21,3 +21,8 @@ export function markedTranslation(translation, unsure, say) {
   parts.push(characters.slice(done).join(""));
   return { type: "Text", style: "translation", text: ["bdi", {}, ...parts] };
 }
+
+/** What does not fit is shown on pointing. @param {string} translation @returns {Panel} */
+export function onOneLine(translation) {
+  return { type: "Text", style: "translation", text: ["bdi", { title: translation }, translation] };
+}

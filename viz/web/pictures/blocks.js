@@ -63,9 +63,12 @@ function stack({ config: { design, encoder, decoder }, flow, parts_out }, side, 
   const looking = (/** @type {string} */ kind) => ({ page: "attention", kind, layer });
   /** @type {[string, any, Changes][]} */
   const sublayers = [
-    [side === "encoder" ? "self_attention" : "masked_attention", own, looking(side)],
+    // The Attention page shows what sets the other two kinds apart: the mask, and the second sentence.
+    side === "encoder"
+      ? ["self_attention", own, inside("arrows")]
+      : ["masked_attention", own, looking(side)],
     ["cross_attention", cross, looking("cross")],
-    ["feed_forward", feed_forward, inside("feed_forward")],
+    ["feed_forward", feed_forward, inside("units")],
   ];
   for (const [at, [name, record, opens]] of sublayers.filter(([, each]) => each).entries()) {
     const [first, rest] = [{ layer, branches: true }, inside("rest")];

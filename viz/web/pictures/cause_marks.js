@@ -1,4 +1,4 @@
-/** The marks of "Which word mattered": the answer, bands to the input, and a bar for each hidden word. */
+/** The marks of "Which word mattered": the answer, bands to the input, and what hiding each word changes. */
 
 /** @import {Place} from "#web/base/packed.js" */
 /** @import {Say} from "#web/base/text.js" */
@@ -8,12 +8,12 @@
 import { shorten } from "#web/base/dom.js";
 import { format } from "#web/base/text.js";
 import { excerpt } from "#web/drawing/excerpt.js";
-import { arrow, band, box, label, line, paragraph } from "#web/drawing/marks.js";
+import { arrow, band, box, dot, label, line, paragraph } from "#web/drawing/marks.js";
 
 /** @typedef {ReturnType<typeof excerpt>["shown"]} Shown */
 
 const WIDEST_BAND = 2.6; // font sizes, for a weight of 1
-const [LEFT_MARGIN, RIGHT_MARGIN] = [13, 6.5]; // font sizes, for the headings and the line's name
+const [LEFT_MARGIN, RIGHT_MARGIN] = [13, 7]; // font sizes, for the headings and the line's name
 const LEAST_NAMED = 0.05; // of the weights
 
 /** With more digits where it is small. @param {number} share */
@@ -61,7 +61,7 @@ export function causeMarks(say, place, finding, room) {
   return [
     ...part("looks", say("cause.looks", { word }), say(headName(place), head), upper, room),
     ...part("hiding", say("cause.hiding"), say("cause.hiding_about", { word }), lower, room),
-    ...bands(finding, sentence.shown, from, middle, room),
+    ...bands(say, finding, sentence.shown, from, middle, room),
     ...answer.marks("output", heading, "above", (at) => ({
       colour: at === chosen ? colours.query : colours.ink,
       isBold: at === chosen,
@@ -71,7 +71,7 @@ export function causeMarks(say, place, finding, room) {
       colour: columns[at].without === null ? colours.faint : colours.ink,
       isBold: at === needed || at === lookedAt,
     })),
-    ...bars(say, finding, sentence.shown, plot, room),
+    ...changes(say, finding, sentence.shown, plot, room),
     ...remarkAt(bottom + small.size * 0.9),
   ];
 }
@@ -97,10 +97,10 @@ function part(key, title, about, place, room) {
   ];
 }
 
-/** @param {Finding} finding @param {Shown} shown @param {number[]} from @param {number} bottom @param {Room} room */
-function bands({ columns, lookedAt }, shown, from, bottom, room) {
+/** @param {Say} say @param {Finding} finding @param {Shown} shown @param {number[]} from @param {number} bottom @param {Room} room */
+function bands(say, { columns, lookedAt }, shown, from, bottom, room) {
   const { font } = room;
-  return shown.flatMap(({ at, x }) => {
+  return shown.flatMap(({ at, x, width }) => {
     const { weight, without } = columns[at];
     const ribbon = band(`band ${at}`, from, [x, bottom - font * 1.6], {
       colour: room.shade(0.65),
@@ -111,13 +111,21 @@ function bands({ columns, lookedAt }, shown, from, bottom, room) {
     if (weight < LEAST_NAMED && at !== lookedAt) return ribbon;
     const look = { colour: room.shade(0.8), isBold: at === lookedAt };
     const share = format("{weight:.0%}", { weight });
-    return [ribbon, label(`weight ${at}`, [x, bottom - font * 0.8], share, look)];
+    const words = at === lookedAt ? inWords(say, "attention", share, width, room) : share;
+    return [ribbon, label(`weight ${at}`, [x, bottom - font * 0.8], words, look)];
   });
 }
 
-/** The line is the probability with nothing hidden, and an arrow leads from it to each bar.
+/** A percentage with the words that say what it is, if they fit.
+ * @param {Say} say @param {string} name @param {string} share @param {number} width @param {Room} room */
+function inWords(say, name, share, width, room) {
+  const words = say(`cause.${name}`, { share });
+  return room.widthOf(words, room.font) < width ? words : share;
+}
+
+/** The line is the probability with nothing hidden. Only a change is drawn large: an arrow away from the line.
  * @param {Say} say @param {Finding} finding @param {Shown} shown @param {Box} plot @param {Room} room */
-function bars(say, { outputs, chosen, columns, needed }, shown, plot, room) {
+function changes(say, { outputs, chosen, columns, needed }, shown, plot, room) {
   const { font, colours, series } = room;
   const { probability } = outputs[chosen];
   const hidden = shown.flatMap((each) => {
@@ -125,54 +133,60 @@ function bars(say, { outputs, chosen, columns, needed }, shown, plot, room) {
     return without === null ? [] : { ...each, without };
   });
   const most = Math.max(probability, ...hidden.map(({ without }) => without)) || 1;
-  const [top, floor] = [plot.y + font * 1.7, plot.y + plot.height - font * 1.9];
+  const [top, floor] = [
+    plot.y + font * (room.isNarrow ? 2.8 : 1.7),
+    plot.y + plot.height - font * 1.9,
+  ];
   const heightOf = (/** @type {number} */ share) => floor - (share / most) * (floor - top);
   const usual = heightOf(probability);
-  const thickness = Math.min(font * 4.5, ...shown.map(({ width }) => width * 0.8));
   const across = (/** @type {number} */ y) => [plot.x, plot.x + plot.width].map((x) => [x, y]);
 
-  const marks = hidden.flatMap(({ at, x, without }) => {
+  const marks = hidden.flatMap(({ at, x, width, without }) => {
     const [y, isNeeded] = [heightOf(without), at === needed];
-    const colour = y > usual ? series[3] : colours.key;
-    const place = { x: x - thickness / 2, y, width: thickness, height: floor - y };
-    const value = { isBold: isNeeded, colour: isNeeded ? colour : colours.ink };
+    const isSame = !isNeeded && Math.abs(y - usual) < font * 0.5;
+    const change = isSame ? "stays" : y > usual ? "falls" : "rises";
+    const colour = { stays: colours.faint, falls: series[3], rises: colours.key }[change];
+    const words = inWords(say, change, percent(without), width, room);
+    const beyond = [x, y + (change === "rises" ? -font : font)];
     const own = [
-      box(`bar ${at}`, place, { fill: colours.rule, rounding: 2, facts: { without } }),
-      label(`value ${at}`, [x, floor + font * 0.95], percent(without), value),
+      dot(`level ${at}`, [x, y], font * 0.3, { colour, facts: { without } }),
+      label(`value ${at}`, beyond, words, { isBold: isNeeded, colour }),
     ];
-    if (Math.abs(y - usual) < font * 0.5) return own;
+    if (isSame) return own;
     const look = { colour, width: font * (isNeeded ? 0.7 : 0.3) };
     return [...own, arrow(`change ${at}`, [x, usual], [x, y], look)];
   });
   const largest = hidden.find(({ at }) => at === needed);
   // Neighbours that rise above the line would be written over.
-  const between = 2 * Math.min(...shown.map(({ width }) => width)) - thickness;
+  const between = Math.min(...shown.map(({ width }) => width));
   const isClear = usual - top < font * 0.3 || room.widthOf(say("cause.most"), font) < between;
   if (largest && isClear && !room.isNarrow) {
     const look = { colour: series[3], isBold: true };
     marks.push(label("most", [largest.x, usual - font], say("cause.most"), look));
   }
-  const name = say("cause.usual", { probability: percent(probability) });
+  const name = [say("cause.usual"), percent(probability)];
   return [
-    ...marks,
     line("floor", across(floor), { colour: colours.rule, width: 1 }),
     line("usual", across(usual), { colour: colours.query, isDashed: true }),
     ...nameOfTheLine(name, plot, usual, room),
+    ...marks,
   ];
 }
 
-/** At its end; or on a phone, above the bars. @param {string} name @param {Box} plot @param {number} y @param {Room} room */
+/** At its end; or on a phone, above it. @param {string[]} name @param {Box} plot @param {number} y @param {Room} room */
 function nameOfTheLine(name, plot, y, room) {
   const { font, colours } = room;
   const size = Math.max(font * 0.9, room.smallest);
   const look = /** @type {const} */ ({ size, anchor: "start", colour: colours.query });
   if (!room.isNarrow) {
-    const at = [plot.x + plot.width + font * 0.4, y - size * 0.65];
-    return paragraph("name usual", at, name, (RIGHT_MARGIN - 0.6) * font, room, look);
+    const x = plot.x + plot.width + font * 0.4;
+    return name.map((words, row) =>
+      label(`name usual ${row}`, [x, y + (row - 0.5) * size * 1.3], words, look),
+    );
   }
   const sample = [0.5, 2].map((x) => [x * font, plot.y + font * 0.5]);
   return [
     line("sample", sample, { colour: colours.query, isDashed: true }),
-    label("name usual", [font * 2.4, sample[0][1]], name, look),
+    label("name usual", [font * 2.4, sample[0][1]], name.join(": "), look),
   ];
 }

@@ -4,7 +4,7 @@
 /** @import {Box, Look, Mark, Type} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
 import { number } from "#web/base/text.js";
-import { dot, label, line } from "#web/drawing/marks.js";
+import { box, dot, label, line } from "#web/drawing/marks.js";
 import { counted, memory } from "#web/pictures/quantities.js";
 
 /**
@@ -30,7 +30,8 @@ export function costsOf({ trace, say }) {
     const ofPairs =
       source ** 2 * pairs.encoder + target ** 2 * pairs.decoder + source * target * pairs.cross;
     return {
-      attention: ofTokens(projections) + ofPairs,
+      attention: ofPairs, // as in the paper's table 1, without making the queries, keys and values
+      projections: ofTokens(projections),
       feed_forward: ofTokens(feed_forward),
       cache: ofTokens(cache),
     };
@@ -41,145 +42,111 @@ export function costsOf({ trace, say }) {
   return { tokens, at, longest };
 }
 
-/** @param {Input} input @param {Costs} costs @param {Box} place @param {Record<string, string>} colours
+/** A chart of the work, and beneath it one of the memory if the model keeps any.
+ * @param {Input} input @param {Costs} costs @param {Box} place @param {Record<string, string>} colours
  * @param {number} unit @param {Room} room @returns {Mark[]} */
 export function growth({ trace, say }, { tokens, at, longest }, place, colours, unit, room) {
-  const { faint, rule, ink, paper } = room.colours;
-  const small = Math.max(room.smallest, 0.85 * unit);
+  const { faint, rule, ink, paper, wash } = room.colours;
+  const [small, large] = [0.9, 1.1].map((share) => Math.max(room.smallest, share * unit));
   const isNarrow = place.width < 34 * unit;
-  const reasons = isNarrow ? [] : ["attention", "cache"].map((part) => say(`size.why_${part}`));
   const margin = Math.max(
-    room.widthOf(say("size.feed_forward"), Math.max(small, unit)),
-    ...reasons.map((text) => room.widthOf(text, small)),
+    room.widthOf(say("size.feed_forward"), large),
+    isNarrow ? 0 : room.widthOf(say("size.why_attention"), small),
   );
-  const [left, right] = [place.x + 8, place.x + place.width - margin - 0.8 * unit];
-  const foot = place.y + place.height - 2.7 * unit;
+  const [left, right] = [place.x + unit, place.x + place.width - margin - 1.2 * unit];
   const xOf = (/** @type {number} */ length) => left + ((right - left) * length) / longest;
   const [own, half, most] = [at(tokens), at(longest / 2), at(longest)];
-  const hasCache = most.cache > 0;
-  const workFoot = hasCache ? foot - 0.28 * (foot - place.y) : foot;
-  const workTop = place.y + 0.8 * unit;
-  const cacheTop = workFoot + 2 * unit;
-  /** @param {Part} part @param {number} amount */
-  const yOf = (part, amount) =>
-    part === "cache"
-      ? foot - ((foot - cacheTop) * amount) / most.cache
-      : workFoot - ((workFoot - workTop) * amount) / most.attention;
   /** @param {string} key @param {number} x @param {number} y @param {string} text @param {Look & Type} look */
   const note = (key, x, y, text, look = {}) =>
     label(key, [x, y], text, { size: small, anchor: "start", colour: faint, ...look });
+  /** @param {Part} part @param {number} amount */
+  const inWords = (part, amount) =>
+    part === "cache"
+      ? memory(amount)
+      : say("size.multiplications", { count: counted(amount, say) });
 
-  /** The curve, and what doubling the text does to it. @param {Part} part */
-  function curve(part) {
+  /** The curve, and what doubling the text does to it. @param {Part} part @param {(amount: number) => number} yOf */
+  function curve(part, yOf) {
     const points = Array.from({ length: STRETCHES + 1 }, (_, step) => {
       const length = (longest * step) / STRETCHES;
-      return [xOf(length), yOf(part, at(length)[part])];
+      return [xOf(length), yOf(at(length)[part])];
     });
-    const [colour, end] = [colours[part], points[STRETCHES]];
-    const amount = part === "cache" ? memory(most.cache) : counted(most[part], say);
-    const factor = number(most[part] / half[part], 1).replace(".0", "");
-    const words = isNarrow ? [amount] : [amount, say(`size.why_${part}`)];
-    const [doubledX, doubledY] =
-      points[Math.round(STRETCHES * (part === "attention" ? 0.78 : 0.75))];
-    const doubled = { colour, isBold: true, size: Math.max(small, unit) };
+    const [colour, end, title] = [colours[part], points[STRETCHES], inWords(part, most[part])];
+    const bold = { colour, isBold: true, size: large };
+    const factor = number(most[part] / half[part], 0);
+    const [x, y] = points[Math.round(STRETCHES * 0.8)];
     const times =
       part === "attention"
-        ? note(
-            "times attention",
-            doubledX - unit,
-            doubledY - unit / 2,
-            say("size.times_attention", { factor }),
-            { ...doubled, anchor: "end", halo: paper },
-          )
-        : note(`times ${part}`, doubledX, doubledY - 0.8 * unit, `× ${factor}`, {
-            ...doubled,
+        ? note("times attention", x - unit, y, say("size.times_attention", { factor }), {
+            ...bold,
+            anchor: "end",
+          })
+        : note(`times ${part}`, x, y - unit, say("size.times", { factor }), {
+            ...bold,
             anchor: "middle",
           });
-    const name = { size: Math.max(small, unit), isBold: true, colour };
-    const x = right + 0.7 * unit;
     // A low curve's words rise until they clear the axis.
-    const y = Math.min(end[1], yOf(part, 0) - (words.length + 0.4) * 1.25 * small);
+    const [beside, level] = [right + 0.7 * unit, Math.min(end[1], yOf(0) - 1.4 * small)];
+    const reason = note(`about ${part}`, beside, level + 1.4 * small, say(`size.why_${part}`));
     return [
       times,
       line(`curve ${part}`, points, { colour, width: 3.5, facts: { longest, most: most[part] } }),
-      dot(`half ${part}`, points[STRETCHES / 2], 4, { colour }),
-      dot(`end ${part}`, end, 4, { colour }),
-      note(`name ${part}`, x, y, say(`size.${part}`), name),
-      ...words.map((text, row) =>
-        note(`about ${part} ${row}`, x, y + (row + 1.1) * 1.25 * small, text),
-      ),
+      dot(`half ${part}`, points[STRETCHES / 2], 4, { colour, title: inWords(part, half[part]) }),
+      dot(`end ${part}`, end, 4, { colour, title }),
+      note(`name ${part}`, beside, level, say(`size.${part}`), { ...bold, title }),
+      ...(isNarrow ? [] : [reason]),
     ];
   }
 
-  /** @param {string} key @param {number} y @param {number} height @param {string} text @param {number} amount */
-  function thisSentence(key, y, height, text, amount) {
-    const [x, look] = [xOf(tokens), { colour: ink, halo: paper }];
-    const top = y - height;
+  /** On a card of its own. The first part is the highest. @param {string} name @param {Part[]} parts @param {Box} card */
+  function chart(name, parts, card) {
+    const [first] = parts;
+    const [top, foot] = [card.y + (isNarrow ? 2.2 : 1.3) * unit, card.y + card.height - 1.8 * unit];
+    const yOf = (/** @type {number} */ amount) => foot - ((foot - top) * amount) / most[first];
+    const ticks = [0, 0.5, 1].flatMap((share) => {
+      const [x, text] = [xOf(share * longest), (share * longest).toLocaleString("en")];
+      const tick = note(`tick ${name} ${share}`, x, foot + unit, text, { anchor: "middle" });
+      const ends = [top, foot].map((y) => [x, y]);
+      const guide = line(`guide ${name} ${share}`, ends, {
+        colour: rule,
+        width: 1,
+        isDashed: true,
+      });
+      return share ? [guide, tick] : tick;
+    });
+    const floor = [left, right].map((x) => [x, foot]);
+    const [x, y] = [xOf(tokens), yOf(own[first])];
+    const marked = {
+      colour: ink,
+      title: inWords(first, own[first]),
+      facts: { tokens, amount: own[first] },
+    };
     return [
-      line(
-        `own ${key}`,
-        [
-          [x, y],
-          [x, top],
-        ],
-        { colour: ink, width: 1 },
-      ),
-      dot(`own ${key}`, [x, y], 5, { colour: ink, outline: paper, facts: { tokens, amount } }),
-      note(`own ${key}`, x + 5, top + small / 2, text, look),
+      box(`card ${name}`, card, { fill: wash, rounding: 0.6 * unit }),
+      ...ticks,
+      line(`axis ${name}`, floor, { colour: faint, width: 1 }),
+      ...parts.flatMap((part) => curve(part, yOf)),
+      note(name, left, card.y + 1.2 * unit, say(`size.${name}`), {
+        size: large,
+        isBold: true,
+        colour: ink,
+      }),
+      dot(`own ${name}`, [x, y], 5, { ...marked, outline: paper }),
+      note(`own ${name}`, x - 5, y - 1.3 * unit, say("size.this_text"), marked),
     ];
   }
 
-  const work = own.attention + own.feed_forward;
-  const rise = 0.38 * (workFoot - workTop);
-  const ownY = yOf("attention", own.attention);
-  const ticks = [0, 0.5, 1].flatMap((share) => {
-    const [x, text] = [xOf(share * longest), (share * longest).toLocaleString("en")];
-    const tick = note(`tick ${share}`, x, foot + 0.8 * unit, text, { anchor: "middle" });
-    const ends = [workTop, foot].map((y) => [x, y]);
-    return share
-      ? [line(`guide ${share}`, ends, { colour: rule, width: 1, isDashed: true }), tick]
-      : tick;
-  });
-  const floors = [...new Set([workFoot, foot])].map((y, row) =>
-    line(
-      `axis ${row}`,
-      [
-        [left, y],
-        [right, y],
-      ],
-      { colour: faint, width: 1 },
-    ),
-  );
+  const height = place.height - 1.5 * unit;
+  const forMemory = most.cache > 0 ? 0.31 * height : 0;
+  const upper = { ...place, height: height - (forMemory && forMemory + 0.7 * unit) };
+  const lower = { ...place, y: place.y + height - forMemory, height: forMemory };
   const limit = trace.config.max_positions;
   const axis = say(limit < longest ? "size.axis_limited" : "size.axis", { limit });
-  const bold = { isBold: true, colour: ink, halo: paper };
   return [
-    ...ticks,
-    ...floors,
-    note("axis", left, foot + 2 * unit, axis),
-    ...curve("attention"),
-    ...curve("feed_forward"),
-    ...(hasCache ? curve("cache") : []),
-    note("work", left, workTop, say("size.work"), bold),
-    note(
-      "own tokens",
-      xOf(tokens) - 1,
-      ownY - rise - 0.8 * small,
-      say("size.this_text", { tokens }),
-      bold,
-    ),
-    ...thisSentence("work", ownY, rise, say("size.in_all", { work: counted(work, say) }), work),
-    ...(hasCache
-      ? [
-          note("memory", left, workFoot + 1.3 * unit, say("size.memory"), bold),
-          ...thisSentence(
-            "cache",
-            yOf("cache", own.cache),
-            2.2 * unit,
-            memory(own.cache),
-            own.cache,
-          ),
-        ]
-      : []),
+    ...chart("work", ["attention", "feed_forward"], upper),
+    ...(forMemory ? chart("memory", ["cache"], lower) : []),
+    note("axis", place.x + place.width / 2, place.y + height + 0.9 * unit, axis, {
+      anchor: "middle",
+    }),
   ];
 }

@@ -90,10 +90,10 @@ function halfMarks(half, place, { title, subject, out }, effect, say) {
   const { font } = room;
   const heading = headed(key, title, "", inset(place, font * 0.7, font * 0.5), room);
   const { x, y, width, height } = heading.rest;
-  const [middle, layer] = [x + width / 2, { x, y, width, height: font * 4.3 }];
+  const [middle, layer] = [x + width / 2, { x, y, width, height: font * 4.6 }];
   const answer = effect.isTheAnswer ? "" : answerOf(run, room, say);
-  const top = y + font * 7.9;
-  const bottom = y + height - (answer ? font * 1.8 : 0);
+  const top = y + font * 7.3;
+  const bottom = y + height - font * (answer ? 2.9 : 1.3);
 
   /** One line, made smaller and then cut until it fits.
    * @param {string} name @param {number} level @param {string} text @param {number} largest */
@@ -108,8 +108,8 @@ function halfMarks(half, place, { title, subject, out }, effect, say) {
     box(`${key} backing`, place, { fill: room.colours.wash, rounding: font * 0.6 }),
     ...heading.marks,
     ...layerMarks(half, layer, subject, out, say),
-    fitted("finding", y + font * 5.3, effect.finding(run), font * 1.2, { colour, isBold: true }),
-    fitted("about", y + font * 6.7, effect.about, font * 0.85, { colour: room.colours.faint }),
+    fitted("finding", y + font * 5.9, effect.finding(run), font * 1.2, { colour, isBold: true }),
+    fitted("about", bottom + font * 0.7, effect.about, font * 0.85, { colour: room.colours.faint }),
     ...effect.marks(half, { x, y: top, width, height: Math.max(bottom - top, font) }),
     fitted("answer", y + height - font * 0.6, answer, font),
   ];

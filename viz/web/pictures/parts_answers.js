@@ -49,14 +49,13 @@ export function answers(runs, say) {
  * @param {Run} run @param {Say} say */
 function tokensOf({ predictions, prompt_length, first_choices, wording }, say) {
   const { names, candidates } = wording[say.language];
-  const tokens = predictions.map(({ token, candidates: [[first]] }, at) =>
-    first_choices === undefined
-      ? { id: token.id, text: names.predicted.tokens[at].text }
-      : { id: first.id, text: candidates[at][0].text },
+  const tokens = predictions.map((_, at) =>
+    first_choices === undefined ? names.predicted.tokens[at].text : candidates[at][0].text,
   );
-  return tokens.slice(prompt_length - 1).map(({ id, text }, at, all) => ({
+  // To a reader, “the” repeats “The”.
+  return tokens.slice(prompt_length - 1).map((text, at, all) => ({
     text: shorten(text, 14),
-    isRepeat: all.findIndex((other) => other.id === id) < at,
+    isRepeat: all.findIndex((other) => other.toLowerCase() === text.toLowerCase()) < at,
   }));
 }
 

@@ -47,7 +47,7 @@ export function layerMarks({ key, run, colour, room }, place, subject, out, say)
     marks.push(box(`${key} step ${at}`, own, frame));
     marks.push(label(`${key} step ${at}`, [own.x + own.width / 2, level], text, type));
     if (look.isDashed && part !== "no_residual")
-      marks.push(cross(`${at}`, own.x + own.width / 2, own.y - size * 0.1));
+      marks.push(cross(`${at}`, own.x + own.width, own.y - size * 0.1, size * 0.3));
   }
 
   // A residual path leaves before its sublayer's three boxes, and arrives at their sum.

@@ -158,7 +158,7 @@ export function lengths(runs, say) {
   function finding({ by_layer }) {
     if (by_layer.overflows) return say("parts.explode");
     const factor = by_layer.lengths[by_layer.lengths.length - 1] / by_layer.lengths[0];
-    if (factor >= 2) return say("parts.grow", { factor: lengthText(factor) });
+    if (factor >= 1.05) return say("parts.grow", { factor: lengthText(factor) });
     return say(factor >= 0.5 ? "parts.steady" : "parts.shrink");
   }
   const [before, after] = runs.map((run) => lengthText(run.by_layer.lengths.at(-1) ?? 0));
@@ -223,7 +223,8 @@ function someTokens({ by_layer: { side }, wording, prompt_length }, fitting, say
   const shown = Math.max(Math.min(count, fitting, MOST_LINES), 2);
   return Array.from({ length: shown }, (_, at) => {
     const token = Math.round((at * (count - 1)) / (shown - 1));
-    return { token, text: shorten(tokens[token].text, 10) };
+    const { text, note = "" } = tokens[token];
+    return { token, text: `${shorten(text, 10)} ${shorten(note, 10)}`.trim() };
   });
 }
 

@@ -15,19 +15,21 @@ import { counted } from "#web/pictures/quantities.js";
  * @property {Record<"projections" | "pairs" | "feed_forward" | "cache", Record<string, number>>} costs
  */
 
+const LEAST_NAMED = 0.01; // of the parameters
+
 /** @param {Input} input @returns {Drawing} */
 export function size(input) {
   const { trace, say } = input;
   const { total } = trace.size.parameters;
   const costs = costsOf(input);
-  const { attention, feed_forward } = costs.at(costs.tokens);
+  const { attention, projections, feed_forward } = costs.at(costs.tokens);
   const caption = say(
     trace.config.encoder && trace.config.decoder ? "size.caption_both" : "size.caption",
     {
       model: trace.model,
       total,
       tokens: costs.tokens,
-      work: counted(attention + feed_forward, say),
+      work: counted(attention + projections + feed_forward, say),
     },
   );
 
@@ -62,7 +64,7 @@ function parameters({ trace, say }, place, colours, unit, room) {
   const { embeddings, layers, rest, total } = trace.size.parameters;
   const small = Math.max(room.smallest, 0.85 * unit);
   const [x, width] = [place.x + 5.2 * unit, place.width - 5.2 * unit - 2];
-  const [top, foot] = [place.y + 2.6 * unit, place.y + place.height - 1.7 * unit];
+  const [top, foot] = [place.y + 2 * unit, place.y + place.height - 1.5 * unit];
   const heightOf = (/** @type {number} */ count) => ((foot - top) * count) / total;
   /** @type {Mark[]} */ const marks = [];
 
@@ -78,26 +80,20 @@ function parameters({ trace, say }, place, colours, unit, room) {
     marks.push(box(`block ${part} ${layer}`, area, look));
   }
   /** @param {string} part @param {number} count */
-  const amount = (part, count) => ({
-    name: say(`size.${part}`),
-    share: `${counted(count, say)} · ${percent(count / total)}`,
-  });
+  const share = (part, count) => `${say(`size.${part}`)} ${percent(count / total)}`;
 
   let y = foot - heightOf(rest);
   block("rest", "", rest, { x, y, width, height: heightOf(rest) });
-  const others = amount("rest", rest);
   const lesser = { size: small, colour: room.colours.faint };
-  marks.push(
-    label("rest", [x + width / 2, foot + unit], `${others.name}: ${others.share}`, lesser),
-  );
+  if (rest / total >= LEAST_NAMED)
+    marks.push(label("rest", [x + width / 2, foot + unit], share("rest", rest), lesser));
 
   y -= heightOf(embeddings);
   const area = { x, y, width, height: heightOf(embeddings) };
   block("embeddings", "", embeddings, area);
-  const table = amount("embeddings", embeddings);
   const isShared = config.design.tied_output && !config.target_vocabulary_size;
   const why = say(isShared ? "size.why_embeddings" : "size.why_tables", config);
-  const texts = [`${table.name}: ${table.share}`, why].slice(0, area.height > 3 * unit ? 2 : 1);
+  const texts = [share("embeddings", embeddings), why].slice(0, area.height > 3 * unit ? 2 : 1);
   for (const [at, text] of texts.entries()) {
     const middle = [
       x + width / 2,
@@ -124,14 +120,10 @@ function parameters({ trace, say }, place, colours, unit, room) {
 
   for (const [at, part] of /** @type {const} */ (["attention", "feed_forward"]).entries()) {
     const sum = layers.reduce((all, layer) => all + layer[part], 0);
-    const { name, share } = amount(part, sum);
     const look = { anchor: /** @type {"start" | "end"} */ (at ? "end" : "start") };
     const edge = x + at * width;
     const bold = { ...look, size: unit, isBold: true, colour: colours[part] };
-    marks.push(
-      label(`${part} name`, [edge, top - 2 * unit], name, bold),
-      label(`${part} share`, [edge, top - 0.75 * unit], share, { ...look, size: small }),
-    );
+    marks.push(label(`${part} name`, [edge, top - 0.8 * unit], share(part, sum), bold));
   }
   return marks;
 }

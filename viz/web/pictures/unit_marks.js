@@ -6,6 +6,7 @@
 /** @import {Card, Example, Shown} from "./units.js" */
 import { shorten } from "#web/base/dom.js";
 import { number } from "#web/base/text.js";
+import { cut } from "#web/drawing/cutting.js";
 import { excerpt } from "#web/drawing/excerpt.js";
 import { band, box, dot, label, line, paragraph } from "#web/drawing/marks.js";
 import { around } from "#web/drawing/naming.js";
@@ -97,62 +98,75 @@ function cardMarks(say, key, card, place, room) {
   ];
 
   const [top, end] = [y + font * 2.6, y + height - (card.promotes.length ? PROMOTES * font : 0)];
-  const examples = card.examples.slice(0, Math.max(Math.floor((end - top) / (font * 1.6)), 1));
+  const forGloss = card.examples.some(({ gloss }) => gloss) ? small.size * 1.2 : 0;
+  const fitting = Math.floor((end - top) / (font * 1.6 + forGloss));
+  const examples = card.examples.slice(0, Math.max(fitting, 1));
   const step = Math.min((end - top) / examples.length, font * 4);
   const about = say(examples.length ? "units.fires_on" : "units.no_examples");
   marks.push(label(`about ${key}`, [x + width / 2, y + font * 1.9], about, small));
-  const glosses = examples.map(({ gloss }) => room.widthOf(shorten(gloss, 18), font));
-  const forGlosses = Math.max(0, ...glosses);
   for (const [at, example] of examples.entries()) {
-    const own = { x, y: top + at * step, width: width - forGlosses, height: step };
+    const own = { x, y: top + at * step, width, height: step - forGloss };
     const share = example.activation / examples[0].activation;
     marks.push(...inItsSentence(`${key} ${at}`, example, share, own, room));
-    if (!example.gloss) continue;
-    const gloss = shorten(example.gloss, 18);
-    marks.push(
-      label(`gloss ${key} ${at}`, [x + width, own.y + step / 2], gloss, { anchor: "end" }),
-    );
   }
   if (!card.promotes.length) return marks;
 
   const promoted = card.promotes.map((text) => ({ text }));
-  const fitting = excerpt(promoted, (at) => -at, x, x + width, room, { space: 0.6, largest: 1.15 });
+  const row = excerpt(promoted, (at) => -at, x, x + width, room, { space: 0.6, largest: 1.15 });
   const rule = [x, x + width].map((across) => [across, end + font * 0.4]);
   return [
     ...marks,
     line(`rule ${key}`, rule, { colour: colours.rule, width: 1 }),
     label(`then ${key}`, [x + width / 2, end + font * 1.3], say("units.promotes"), small),
-    ...fitting.marks(`promoted ${key}`, end + font * 2, "below", () => ({
+    ...row.marks(`promoted ${key}`, end + font * 2, "below", () => ({
       colour: colours.value,
       isBold: true,
     })),
   ];
 }
 
-/** The token in the middle, marked as strongly as it fires, and as much of its sentence as fits.
+/** The token in the middle, marked as strongly as it fires, with its gloss and as much of its sentence as fits.
  * @param {string} key @param {Example} example @param {number} share @param {Box} place @param {Room} room */
-function inItsSentence(key, { before, token, after, activation }, share, place, room) {
+function inItsSentence(key, { before, token, after, gloss, activation }, share, place, room) {
   const { font, colours } = room;
   const size = Math.max(font, Math.min(font * 1.5, place.height * 0.6));
   const centre = [place.x + place.width / 2, place.y + place.height / 2];
   const text = shorten(token, 14);
-  const marked = around(centre, room.widthOf(text, size) + size * 0.4, size * 1.35);
-  const look = { size: Math.max(font * 0.9, room.smallest), colour: colours.faint };
-  const space = (place.width - marked.width) / 2 - font * 0.9;
-  const fits = (/** @type {string} */ words) => room.widthOf(words, look.size) <= space;
-  const [earlier, later] = [before, after].map((words) => words.trim().split(/ +/));
-  let [start, rest] = [earlier.join(" "), later.join(" ")];
-  while (!fits(start) && earlier.shift()) start = `…${earlier.join(" ")}`;
-  while (!fits(rest) && later.pop()) rest = `${later.join(" ")}…`;
-  const gap = (/** @type {boolean} */ isApart) => font * (isApart ? 0.4 : 0.06);
-  const starts = [marked.x - gap(before.endsWith(" ")), centre[1]];
-  const resumes = [marked.x + marked.width + gap(after.startsWith(" ")), centre[1]];
+  const marked = around(centre, room.widthOf(text, size) + size * 0.16, size * 1.35);
+  const small = { size: Math.max(font * 0.9, room.smallest), colour: colours.faint };
+
+  /** The rest of the token's word, in the token's size, and then the words that fit.
+   * @param {"before" | "after"} name @param {string[]} words From the token outwards. */
+  function side(name, [joined, ...words]) {
+    const [sign, anchor] = /** @type {const} */ ({ before: [-1, "end"], after: [1, "start"] })[
+      name
+    ];
+    const free = (place.width - marked.width) / 2;
+    const rest = cut(joined, free, size, room, name === "before" ? "start" : "end");
+    const taken = room.widthOf(rest, size) + font * 0.4;
+    const inOrder = () => (name === "before" ? [...words].reverse() : words).join(" ");
+    let shown = inOrder();
+    while (words.length && room.widthOf(shown, small.size) > free - taken) {
+      words.pop();
+      shown = name === "before" ? `…${inOrder()}` : `${inOrder()}…`;
+    }
+    const at = (/** @type {number} */ by) => [
+      centre[0] + sign * (marked.width / 2 + by),
+      centre[1],
+    ];
+    return [
+      label(`joined ${name} ${key}`, at(0), rest, { ...small, size, anchor }),
+      label(`${name} ${key}`, at(taken), shown, { ...small, anchor }),
+    ];
+  }
   const type = share < WEAK ? { size, colour: colours.faint } : { size, isBold: true };
   const title = `${before}${token}${after} (${number(activation, 1)})`;
+  const beneath = [centre[0], marked.y + marked.height + small.size * 0.6];
   return [
     box(`marked ${key}`, marked, { fill: colours.mark, opacity: 0.55 * share, rounding: size / 4 }),
     label(`example ${key}`, centre, text, { ...type, title, facts: { activation } }),
-    label(`before ${key}`, starts, start, { ...look, anchor: "end" }),
-    label(`after ${key}`, resumes, rest, { ...look, anchor: "start" }),
+    ...side("before", before.trimStart().split(/ +/).reverse()),
+    ...side("after", after.trimEnd().split(/ +/)),
+    ...(gloss ? [label(`gloss ${key}`, beneath, shorten(gloss, 24), { size: small.size })] : []),
   ];
 }

@@ -51,8 +51,10 @@ export function units(input) {
   const written = stageOf(input, 2) ? next : null;
   const firings = written === null ? strongest[query] : data.writers[query];
   const cards = firings.map((each) => ({ ...data.units[each.unit], ...each }));
+  const { note = "" } = tokens[query];
   const facts = {
     token: shorten(tokens[query].text, 16),
+    gloss: note && ` (${shorten(note.replace(/[()]/g, ""), 16)})`,
     next: next ?? "",
     layer: layer + 1,
     width: data.width,

@@ -107,6 +107,7 @@ function marksOf(input, run, { name, reached }, headline, room) {
     ...inEach(vectors),
     ...inEach(rowNames),
     ...tokens(scene),
+    ...whereToBegin(scene),
     ...(isChoosing || isLast ? [...choosing(scene), ...feedingBack(scene, isLast)] : []),
     ...heading(scene, headline),
   ];
@@ -121,10 +122,21 @@ function tokens({ input, run, layout, room, reached }) {
       const { tokens: own } = columns[place];
       const isFocus = own.includes(stack.focus) && Boolean(reached[stack.side]);
       const many = own.length > 1 ? { title: input.say("flow.more", { count: own.length }) } : {};
-      const colour = isFocus ? room.colours[isLast ? "query" : stack.side] : room.colours.ink;
+      // Only the token that is written is orange, and not also the one that is read.
+      const colour = isFocus && !isLast ? room.colours[stack.side] : room.colours.ink;
       return { ...many, isBold: isFocus, colour, opacity: hasBegun ? 1 : 0.35 };
     });
   });
+}
+
+/** Beside the first tokens, since the picture is read from the bottom. @param {Scene} scene */
+function whereToBegin({ input, layout, room }) {
+  const { towers, floor, unit, type, isNarrow } = layout;
+  if (isNarrow) return [];
+  const { stack, margin } = towers[0];
+  const look = { size: type(0.85), isBold: true, colour: room.colours[stack.side] };
+  const words = input.say("flow.read_upwards");
+  return [label("begin", [margin.x, floor + 1.8 * unit], words, { ...look, anchor: "start" })];
 }
 
 /** The stage's sentence, and beneath it the answer, in which a click picks the token to follow.

@@ -37,7 +37,9 @@ export function layOut(run, room, say) {
   /** A size of type, as a share of the unit. @param {number} share */
   const type = (share) => Math.max(room.smallest, share * unit);
   const longest = Math.max(
-    room.widthOf(say("map.cross_attention"), type(1)),
+    ...[say("map.masked_attention"), ...say("flow.row_cross").split(" ")].map((name) =>
+      room.widthOf(name, type(1)),
+    ),
     ...["mixes", "looks_back"].map((name) => room.widthOf(say(`flow.${name}`), type(0.8))),
   );
   // The margin has the names of the rows.
@@ -83,7 +85,7 @@ export function layOut(run, room, say) {
 
   const header = isNarrow ? 7.4 * unit : 0;
   const candidates = { y: header + 2, height: (4 * CANDIDATE_ROW + 0.5) * unit };
-  const top = candidates.y + candidates.height + 1.8 * unit;
+  const top = candidates.y + candidates.height + (hasBoth && !isNarrow ? 2.5 : 1.8) * unit;
   const heights = rowHeights(floor, top, isNarrow ? 1.2 * unit : unit, hasBoth);
   /** @type {Tower[]} */
   const towers = stacks.map((stack, at) => {

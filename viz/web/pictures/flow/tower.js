@@ -195,9 +195,13 @@ export function rowNames(scene, tower) {
       level === "input" && tower !== first && about === wordsFor(scene, first, level)[1];
     if (isSaidAlready) return [];
     const lesser = { ...look, size: type(0.85), colour: room.colours.faint };
+    const bold = { ...look, size: type(1), isBold: true };
+    const lines = level === "cross" ? name.split(" ") : [name];
     return [
-      label(key, [x, y - 0.55 * unit], name, { ...look, size: type(1), isBold: true }),
-      label(`${key} about`, [x, y + 0.55 * unit], about, lesser),
+      ...lines.map((words, at) =>
+        label(at ? `${key} ${at}` : key, [x, y + (1.1 * at - 0.55) * unit], words, bold),
+      ),
+      label(`${key} about`, [x, y + (1.1 * lines.length - 0.55) * unit], about, lesser),
     ];
   });
 }
@@ -220,8 +224,7 @@ function wordsFor({ input, run }, { stack }, level) {
       say("map.feed_forward"),
       say(view.no_feed_forward ? "flow.switched_off" : "flow.alone"),
     ];
-  if (level === "cross")
-    return [say("map.cross_attention"), unlessOff(run.cross ?? [], "flow.reads")];
+  if (level === "cross") return [say("flow.row_cross"), unlessOff(run.cross ?? [], "flow.reads")];
   const isMasked = side === "decoder" && !view.no_mask;
   return [
     say(isMasked ? "map.masked_attention" : "map.self_attention"),

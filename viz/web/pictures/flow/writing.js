@@ -52,7 +52,7 @@ export function crossing(scene) {
   });
   const { names, focus } = encoder.stack;
   if (!cross[focus]) return wires;
-  const most = { key: shorten(names[focus].text, 14), weight: cross[focus] };
+  const most = { key: shorten(names[focus].text, 14) };
   const look = { size: layout.type(0.95), isBold: true, colour: room.colours.query };
   const words = input.say("flow.takes_most", most);
   const reach = room.widthOf(words, look.size) / 2;
