@@ -68,6 +68,12 @@ def test_any_sentence_gives_groups_that_are_apart_with_every_word_named(show, te
     for room in (None, PHONE):
         named = [mark.key for mark in shown.marks("name", room) if mark.tag == "text"]
         assert sorted(named) == sorted(f"name {each}" for each in ids)
+    for group, patch in zip(groups, shown.marks("group"), strict=True):
+        for word in group:
+            [name] = (x for x in shown.marks(f"name {word['id']}") if x.tag == "text")
+            x, y, width, height = map(name.facts["place"].get, ("x", "y", "width", "height"))
+            assert (patch.points.min(0) < np.array([x, y]) + 0.1).all()
+            assert (patch.points.max(0) > np.array([x + width, y + height]) - 0.1).all()
     places = [np.array([word["place"] for word in group]) for group in groups]
     width = distances(np.concatenate(places)).max()
     for one, other in combinations(places, 2):

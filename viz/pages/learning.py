@@ -4,7 +4,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from headscope.model.toy.language import ENGLISH, LENGTHS, LONG, SHORT, Pair, unseen
+from headscope.model.toy.language import (
+    AND,
+    ENGLISH,
+    LENGTHS,
+    LONG,
+    OBJECT,
+    SHORT,
+    SUBJECT,
+    Pair,
+    unseen,
+)
 from headscope.model.trace import Floats
 from headscope.viz.pages.scene import BareScene
 from headscope.viz.text import Strings
@@ -26,6 +36,7 @@ _RUNS = {
 }
 PICTURES = (*_RUNS,)
 NUMBERS = {"bands": "alone", "chain": "recurrent"}
+_GLOSSES = ENGLISH | {SUBJECT: "(subject)", OBJECT: "(object)", AND: "and"}
 
 
 def toy(scene: BareScene) -> dict[str, object]:
@@ -73,7 +84,7 @@ def _run(run: "ToyTraining", pair: Pair, kind: str) -> dict[str, object]:
 
 
 def _label(word: str, say: Strings) -> dict[str, str]:
-    return {"text": word, "note": ENGLISH.get(word, "") if say.language == "en" else ""}
+    return {"text": word, "note": _GLOSSES.get(word, "") if say.language == "en" else ""}
 
 
 def _short(numbers: Floats | list[float]) -> Any:

@@ -9,6 +9,7 @@ import { label, line } from "#web/drawing/marks.js";
  * @property {string} key @property {Point} at @property {string} text
  * @property {number} [radius] Of the point's own mark.
  * @property {Point} [from] The tail of its arrow, which the name then keeps away from.
+ * @property {number} [clearance] A name that is nearer than this to another point gets a leader line.
  * @property {Look & Type} [look]
  */
 
@@ -23,7 +24,7 @@ export function names(points, bounds, room, occupied = []) {
     ...occupied,
     ...points.map(({ at, radius = 3 }) => around(at, 2 * radius, 2 * radius)),
   ];
-  return points.flatMap(({ key, at, text, radius = 3, from, look = {} }) => {
+  return points.flatMap(({ key, at, text, radius = 3, from, clearance = 0, look = {} }) => {
     const size = look.size ?? room.font;
     const [width, height] = [room.widthOf(text, size) + 4, size * 1.25];
     const first = from ? Math.atan2(at[1] - from[1], at[0] - from[0]) : -Math.PI / 2;
@@ -35,8 +36,12 @@ export function names(points, bounds, room, occupied = []) {
         const centre = [edge[0] + lean(across) * width, edge[1] + lean(down) * height];
         const place = around(centre, width, height);
         if (!isWithin(place, bounds) || taken.some((other) => overlap(place, other))) continue;
+        const isNear = (/** @type {Named} */ other) =>
+          other.key !== key && overlap(place, around(other.at, 2 * clearance, 2 * clearance));
+        if (clearance && distance === DISTANCES[0] && points.some(isNear)) continue;
         taken.push(place);
-        const name = label(key, centre, text, { halo: room.colours.paper, ...look, size });
+        const facts = { ...look.facts, place };
+        const name = label(key, centre, text, { halo: room.colours.paper, ...look, size, facts });
         if (distance === DISTANCES[0]) return name;
         const start = [at[0] + across * radius, at[1] + down * radius];
         const thin = { colour: room.colours.rule, width: 1 };

@@ -82,9 +82,9 @@ function wholeRows(grid, kind) {
   return grid.queries.map(short).map((read, query) => {
     const predicted = grid.predicted && short(grid.predicted[query]);
     if (!predicted) return [read.note, read.text];
-    const parts = [`${isolated(read.text)} →`, predicted.text];
-    // In the decoder's own attention, the columns already carry the translation's notes.
-    return kind === "cross" && predicted.note ? [...parts, predicted.note] : parts;
+    // In the decoder's own attention the token read is the one that looks, as in the arcs.
+    if (kind !== "cross") return ["", isolated(read.text), `→ ${isolated(predicted.text)}`];
+    return [`${isolated(read.text)} →`, predicted.text, predicted.note];
   });
 }
 

@@ -110,10 +110,14 @@ export function withinOne(labels, isMasked, place, room) {
       const [from, to] = [places[query] + apart, places[key] - apart];
       const most = reach - widest * 1.5;
       const height = Math.max(room.font * 2, most * (Math.abs(to - from) / length) ** 0.45);
+      const along = places[query] - (row ? place.x : place.y);
+      const toTheEnd = Math.max(Math.min(along, length - along) - room.font, 0);
+      // A loop swells, so that even a wide one has a hole.
+      const swell = key === query ? Math.min(step * 0.7, room.font * 3, 2 * toTheEnd) : 0;
       const top = edge + side * Math.min(height, most) * (4 / 3); // a curve gets 3/4 of the way
       const tip = look.width * 0.9 + 2;
       const base = edge + side * tip;
-      const curve = written(point(from, top), point(to, top), point(to, base));
+      const curve = written(point(from - swell, top), point(to + swell, top), point(to, base));
       const corners = written(point(to, edge), point(to - tip, base), point(to + tip, base));
       return [
         path(name, `M${written(point(from, edge))}C${curve}`, look),

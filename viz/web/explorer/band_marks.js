@@ -1,13 +1,13 @@
 /** Who looks at whom: one head as bands between two sentences, or as arcs over one. */
 
-/** @import {Box, Mark} from "#web/drawing/marks.js" */
+/** @import {Mark} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {Layout} from "./band_layout.js" */
 /** @import {Grid, Label} from "./data.js" */
 /** @import {State} from "./explorer.js" */
 import { largestAt } from "#web/base/packed.js";
 import { format } from "#web/base/text.js";
-import { box, label, paragraph } from "#web/drawing/marks.js";
+import { label, paragraph } from "#web/drawing/marks.js";
 import { headed } from "#web/drawing/parts.js";
 import { betweenTwo, withinOne } from "#web/explorer/band_layout.js";
 import { isModelsOwn, tokenMeaning } from "#web/explorer/terms.js";
@@ -58,6 +58,7 @@ export function bandPicture({ data, grid, selection }, room) {
   /** @returns {{at: number[], anchor: "start" | "middle" | "end"}} */
   function secondSide() {
     if (layout.isUpright) return { at: [room.width, shareALine ? upper : lower], anchor: "end" };
+    if (isCross) return { at: [room.width / 2, lower], anchor: "middle" };
     if (!forbidden) return { at: [0, lower], anchor: "start" };
     return { at: [room.width / 2, forbidden.y + forbidden.height / 2], anchor: "middle" };
   }
@@ -112,7 +113,6 @@ export function bandPicture({ data, grid, selection }, room) {
       });
     }
     return [
-      ...(forbidden ? [forbiddenSide(forbidden, room)] : []),
       ...curves,
       ...tokens(queries, queryNames, "query", layout.queries),
       ...tokens(grid.keys, keyNames, "key", layout.keys),
@@ -173,12 +173,3 @@ function namesOf(labels, side) {
     return `${side} ${text} ${counts.get(text)}`;
   });
 }
-
-/** @param {Box} place @param {Room} room */
-const forbiddenSide = (place, room) =>
-  box("mask", place, {
-    fill: room.colours.wash,
-    outline: room.colours.rule,
-    isDashed: true,
-    rounding: 6,
-  });

@@ -6,8 +6,8 @@
 /** @import {Panel} from "#web/panels/renderer.js" */
 /** @import {Drawing} from "./controls.js" */
 import { shorten } from "#web/base/dom.js";
-import { box, dot, illustration } from "#web/drawing/marks.js";
-import { names, overlap } from "#web/drawing/naming.js";
+import { dot, illustration, path, written } from "#web/drawing/marks.js";
+import { names } from "#web/drawing/naming.js";
 import { headed, inset } from "#web/drawing/parts.js";
 import { fitting } from "#web/drawing/projection.js";
 
@@ -68,34 +68,46 @@ function marksOf({ meanings: { groups }, view, say }, room) {
       return { word, group, colour, look, text, radius, at: toPage(turned(word)) };
     }),
   );
-  const members = groups.map((_, group) => points.filter((point) => point.group === group));
-  const patches = patchesAround(members, room).map((place, group) => {
-    const look = { fill: members[group][0].colour, opacity: 0.13, rounding: font * 2 };
-    return box(`group ${group}`, place, look);
-  });
   const dots = points.map(({ word, at, radius, colour }) =>
     dot(`point ${word.id}`, at, radius, { colour, outline: room.colours.paper }),
   );
   const named = [...points]
     .sort((one, other) => other.radius - one.radius)
-    .map((point) => ({ ...point, key: `name ${point.word.id}` }));
-  return [...marks, ...patches, ...dots, ...names(named, rest, room)];
-}
-
-/** With as much room for their names as leaves them apart. @param {{at: Point}[][]} groups @param {Room} room */
-function patchesAround(groups, { font, isNarrow }) {
-  const sized = [1, 0.85, 0.7, 0.55, 0.4].map((share) => {
-    const margins = [font * (isNarrow ? 3.8 : 7) * share, font * 2.6 * share];
-    return groups.map((points) => surrounding(points, margins));
+    .map((point) => ({ ...point, key: `name ${point.word.id}`, clearance: font * 1.1 }));
+  const labels = names(named, inset(rest, font * 0.6, font * 1.1), room);
+  const places = new Map(
+    labels.map(({ key, facts }) => [key, /** @type {Box | undefined} */ (facts?.place)]),
+  );
+  const patches = groups.map((_, group) => {
+    const own = named.filter((point) => point.group === group);
+    const corners = own.flatMap(({ key, at }) => [at, ...cornersOf(places.get(key))]);
+    const { colour } = own[0];
+    const look = { colour, fill: colour, width: font * 1.2, opacity: 0.13 };
+    const patch = path(`group ${group}`, `M${written(...convexHull(corners))}Z`, look);
+    return { ...patch, attributes: { ...patch.attributes, "stroke-linejoin": "round" } };
   });
-  const areApart = (/** @type {Box[]} */ boxes) =>
-    boxes.every((one, at) => boxes.slice(0, at).every((other) => !overlap(one, other)));
-  return sized.find(areApart) ?? sized[sized.length - 1];
+  return [...marks, ...patches, ...dots, ...labels];
 }
 
-/** @param {{at: Point}[]} points @param {number[]} margins Across, and down. @returns {Box} */
-function surrounding(points, [across, down]) {
-  const [xs, ys] = [0, 1].map((axis) => points.map(({ at }) => at[axis]));
-  const [x, y] = [Math.min(...xs) - across, Math.min(...ys) - down * 1.2];
-  return { x, y, width: Math.max(...xs) + across - x, height: Math.max(...ys) + down * 0.8 - y };
+/** @param {Box | undefined} place Of a name, unless it found none. @returns {Point[]} */
+function cornersOf(place) {
+  if (!place) return [];
+  const { x, y, width, height } = place;
+  return [x, x + width].flatMap((across) => [y, y + height].map((down) => [across, down]));
+}
+
+/** The outermost points, in order around them (Andrew's monotone chain). @param {Point[]} points */
+function convexHull(points) {
+  const sorted = [...points].sort((one, other) => one[0] - other[0] || one[1] - other[1]);
+  /** @param {Point} a @param {Point} b @param {Point} c */
+  const turn = (a, b, c) => (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
+  return [sorted, [...sorted].reverse()].flatMap((inOrder) => {
+    /** @type {Point[]} */ const half = [];
+    for (const point of inOrder) {
+      while (half.length > 1 && turn(half[half.length - 2], half[half.length - 1], point) <= 0)
+        half.pop();
+      half.push(point);
+    }
+    return half;
+  });
 }

@@ -76,12 +76,15 @@ function marksOf(input, stage, room) {
   const { senses, say } = input;
   const { places, sentences, word } = senses;
   const { font, isNarrow, colours } = room;
-  const title = say(senses.is_example ? "senses.title_example" : "senses.title", { word });
+  const title = say(senses.is_example ? "senses.title_example" : "senses.title", {
+    word,
+    model: senses.model,
+  });
   const whole = { x: 0, y: 0, width: room.width, height: room.height };
   const { marks, rest } = headed("heading", title, say("senses.about"), whole, room);
 
   // The sentences are beside the lines, or on a phone beneath them.
-  const rowHeight = font * (isNarrow ? 2.7 : 3.2);
+  const rowHeight = font * (isNarrow ? 2.9 : 3.7);
   const below = isNarrow ? rowHeight * sentences.length : 0;
   const left = font * 3;
   const right = isNarrow ? room.width - font * 2 : room.width * 0.6;
@@ -157,44 +160,38 @@ function stageLines(input, stage, xOf, [top, bottom], room) {
   return [...marks, label("layers", middle, input.say("explorer.layer_axis"), { size })];
 }
 
-/** The sentence, with the word in line with the others', and how alike its vector is to the first.
+/** The sentence, and beneath it how alike its word's vector is to the first's.
  * @param {Given} input @param {number} sentence @param {number} stage @param {Box} place @param {Room} room */
 function sentenceMarks({ senses, say }, sentence, stage, place, room) {
-  const size = room.font * (room.isNarrow ? 0.85 : 1.25);
-  const [before, word, after] = [0, 1, 2].map((part) =>
-    Math.max(...senses.sentences.map((parts) => room.widthOf(parts[part].trim(), size))),
-  );
-  const space = size * 0.3;
-  const share = Math.min(1, (place.width - word - 2 * space) / (before + after));
-  const x = place.x + before * share + space;
+  const size = room.font * (room.isNarrow ? 0.85 : 1.2);
   const parts = senses.sentences[sentence];
-  const own = room.widthOf(parts[1].trim(), size);
-  const gapBefore = (/** @type {string} */ part) => (part.startsWith(" ") ? space : 0);
-  const colour = room.series[COLOURS[sentence]];
-  const first = cut(parts[0].trim(), before * share, size, room, "start");
-  const rest = cut(parts[2].trim(), after * share, size, room);
+  const [before, word, after] = parts.map((part) => room.widthOf(part.trim(), size));
+  const space = size * 0.25;
+  const share = Math.min(1, (place.width - word - 2 * space) / (before + after || 1));
+  const texts = {
+    before: cut(parts[0].trim(), before * share, size, room, "start"),
+    word: parts[1].trim(),
+    after: cut(parts[2].trim(), after * share, size, room),
+  };
   const key = `sentence ${sentence}`;
-  const marks = [
-    label(`${key} before`, [x - gapBefore(parts[1]), place.y], first, { size, anchor: "end" }),
-    label(`${key} word`, [x, place.y], parts[1].trim(), {
+  const anchor = /** @type {const} */ ("start");
+  let x = place.x;
+  const marks = Object.entries(texts).map(([name, words], at) => {
+    if (x > place.x && parts[at].startsWith(" ")) x += space;
+    const colour = name === "word" ? room.series[COLOURS[sentence]] : room.colours.ink;
+    const mark = label(`${key} ${name}`, [x, place.y], words, {
       size,
       colour,
+      anchor,
       isBold: true,
-      anchor: "start",
-    }),
-    label(`${key} after`, [x + own + gapBefore(parts[2]), place.y], rest, {
-      size,
-      anchor: "start",
-    }),
-  ];
+    });
+    x += room.widthOf(words, size);
+    return mark;
+  });
   const cosine = number(senses.cosines[stage][sentence]);
   const note = say(sentence ? "senses.likeness" : "senses.first", { cosine });
-  const small = { size: Math.max(size * 0.72, room.smallest), colour: room.colours.faint };
-  const at = [
-    place.x + Math.max(x - place.x, room.widthOf(note, small.size)),
-    place.y + size * 1.2,
-  ];
-  return [...marks, label(`${key} likeness`, at, note, { ...small, anchor: "end" })];
+  const small = { size: Math.max(size * 0.75, room.smallest), colour: room.colours.faint, anchor };
+  return [...marks, label(`${key} likeness`, [place.x, place.y + size * 1.1], note, small)];
 }
 
 /** Heights near those wanted and in their order, at least `gap` apart.

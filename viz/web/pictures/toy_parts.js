@@ -17,7 +17,7 @@ import { slider } from "#web/pictures/controls.js";
 
 export const LEAST_GAP = 0.05; // of the unseen sentences; less is within the swings from step to step
 const PAUSE = 450; // milliseconds on each frame
-const WORD_COLOURS = [0, 6, 3, 1, 4]; // of the room's series
+const WORD_COLOURS = [0, 6, 5, 1, 4]; // of the room's series; red is the RNN's
 
 /** Of the usual Transformer, and of the run that it is compared with. @param {Room} room */
 export const runColours = ({ series }) => [series[6], series[3]];

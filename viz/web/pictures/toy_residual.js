@@ -67,7 +67,7 @@ function marksOf(input, at, room) {
 function layer({ say }, key, colour, place, room) {
   const { font, colours } = room;
   const x = place.x + place.width / 2;
-  const [top, bottom] = [place.y + font * 1.5, place.y + place.height - font * 1.5];
+  const [top, bottom] = [place.y + font * 2.6, place.y + place.height - font * 1.5];
   const each = (bottom - top - font) / BLOCKS.length;
   const [width, height] = [
     Math.min(font * 8.5, place.width * 0.6),
