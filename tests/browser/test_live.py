@@ -84,7 +84,7 @@ def test_a_part_is_taken_out_for_a_typed_sentence(page, live_lecture, ko_en):
     trace = ko_en.run(TYPED, interventions=Interventions(no_residual=True))
     likeness = likeness_by_layer(trace.encoder, len(trace.source))[-1]
     expect(page.locator(".hs-caption")).to_contain_text(f"similarity of {likeness:.2f}")
-    expect(page.get_by_text("All tokens become one vector", exact=True)).to_be_visible()
+    expect(page.get_by_text("All tokens become the same vector", exact=True)).to_be_visible()
     for part, switch in {"Normalisation": "no_norm", "Feed-forward": "no_feed_forward"}.items():
         choose(page, part)
         trace = ko_en.run(TYPED, interventions=Interventions(**{switch: True}))

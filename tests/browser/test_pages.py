@@ -90,7 +90,7 @@ def test_each_experiment_starts_when_opened_and_has_an_example(page, visit):
         "Shuffle the tokens": "no encoder positions, source shuffled",
         "No mask": "no causal mask",
         "Scaling": "no division by √dₖ",
-        "Untrained": "untrained weights (seed 1)",
+        "Untrained": "untrained parameters (seed 1)",
     }.items():
         choose(page, name)
         expect(page.locator(".hs-marker p")).to_have_text(f"Changed: {marker}")

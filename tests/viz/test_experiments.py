@@ -30,7 +30,7 @@ def test_the_probability_shown_is_the_original_translations(show_tiny):
 @pytest.mark.parametrize(
     ("experiment", "words"),
     [
-        ("untrained", "Both sides have the trained weights"),
+        ("untrained", "Both sides have the trained parameters"),
         ("positions", "Both sides still have their positions"),
         ("scaling", "Both sides still scale their scores"),
         ("mask", "The mask hides later tokens"),
@@ -40,7 +40,7 @@ def test_the_probability_shown_is_the_original_translations(show_tiny):
 def test_an_experiment_that_is_off_says_so(show_tiny, experiment, words, off):
     [caption] = show_tiny(page="experiments", experiment=experiment, off=off).texts("caption")
     assert words in caption
-    assert "with random weights" not in caption
+    assert "with random parameters" not in caption
 
 
 @pytest.mark.parametrize(

@@ -167,8 +167,8 @@ CLAIMS = {
     ),
     "Sharper is not better|no division by": lambda run: not run.is_scaled(),
     "still scale their scores": Run.is_scaled,
-    "with random weights|untrained weights": lambda run: not run.is_trained(),
-    "Both sides have the trained weights": Run.is_trained,
+    "with random parameters|untrained parameters": lambda run: not run.is_trained(),
+    "Both sides have the trained parameters": Run.is_trained,
     r"\(a sample\)|sample's probability|sampled \(seed": Run.is_sampled,
     "no residual sums|residual sums are taken out": lambda run: any(
         run.is_computed(False, normalises) for normalises in (True, False)

@@ -21,7 +21,8 @@ def rounded(numbers):
 def test_words_lie_among_their_like(step, language):
     shown = step("attention.tokens", language)
     assert shown.trace.config.d_model == 192
-    points = {mark.text.split()[0]: np.array(mark.points[0]) for mark in shown.marks("name")}
+    names = [mark for mark in shown.marks("name") if mark.tag == "text"]
+    points = {mark.text.split()[0]: np.array(mark.points[0]) for mark in names}
     for word, alike in (("오늘", {"어제", "내일"}), ("피자", {"빵", "생선"})):
         by_distance = sorted(points, key=lambda other: np.hypot(*(points[other] - points[word])))
         assert alike <= {*by_distance[:4]}
@@ -129,8 +130,9 @@ def test_the_head_looks_at_woman_but_young_matters(step, language):
     shown = step("attention.cause", language)
     assert texts(shown, "input")[:2] == ["젊은", "여자가"]
     assert texts(shown, "output")[shown.scene.view.query] == "young"
-    assert texts(shown, "weight 1") == ["73%"]
-    assert texts(shown, "value")[:2] == ["<0.1%", "85%"]
+    assert "73%" in texts(shown, "weight 1")[0]
+    assert "<0.1%" in texts(shown, "value 0")[0]
+    assert "85%" in texts(shown, "value 1")[0]
     assert "95%" in " ".join(texts(shown, "name usual"))
 
 

@@ -93,15 +93,16 @@ def test_feed_forward_has_the_largest_share_of_the_parameters(big):
     parameters = parameters_of(shown)
     assert round(parameters.total / 1e6) == 124
     assert [round(x["feed_forward"] / x["attention"], 1) for x in parameters.layers] == [2] * 12
-    assert texts(shown, "feed_forward share")[0].endswith("46%")
-    assert texts(shown, "attention share")[0].endswith("23%")
+    assert texts(shown, "feed_forward name")[0].endswith("46%")
+    assert texts(shown, "attention name")[0].endswith("23%")
     assert parameters.embeddings < 0.4 * parameters.total
-    assert "768 numbers for each of 50,257 tokens" in texts(shown)
+    assert "50,257 tokens × 768 numbers" in texts(shown)
 
 
-def test_twice_the_text_costs_attention_nearly_four_times_as_much(big):
+def test_twice_the_text_costs_attention_four_times_as_much(big):
     shown = big("cost")
-    assert {"8,000", "16,000", "Twice the text: × 3.7", "737 kB", "1.18 GB"} <= {*texts(shown)}
+    assert {"8,000", "16,000", "Twice the text: × 4"} <= {*texts(shown)}
+    assert {"737 kB", "1.18 GB"} <= {x.title for x in shown.marks("own") + shown.marks("end")}
     assert texts(shown, "times feed_forward") == texts(shown, "times cache") == ["× 2"]
     assert shown.trace.config.max_positions == 1024
 

@@ -57,6 +57,6 @@ def test_in_the_example_the_best_head_looks_at_a_word_that_hardly_matters(show, 
     assert texts(shown, "input")[:2] == ["젊은", "여자가"]
     assert all(f"“{x}”" in shown.texts("caption")[0] for x in ("young", "젊은", "여자가"))
     young, woman = (mark.facts["weight"] for mark in shown.marks("band")[:2])
-    without_young, without_woman = (mark.facts["without"] for mark in shown.marks("bar")[:2])
+    without_young, without_woman = (mark.facts["without"] for mark in shown.marks("level")[:2])
     assert woman > 0.7 > 0.3 > young
     assert without_woman > 0.8 > 0.01 > without_young

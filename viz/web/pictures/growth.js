@@ -81,10 +81,16 @@ export function growth({ trace, say }, { tokens, at, longest }, place, colours, 
             ...bold,
             anchor: "end",
           })
-        : note(`times ${part}`, x, y - unit, say("size.times", { factor }), {
-            ...bold,
-            anchor: "middle",
-          });
+        : note(
+            `times ${part}`,
+            x,
+            y + (part === "cache" ? unit : -unit),
+            say("size.times", { factor }),
+            {
+              ...bold,
+              anchor: "middle",
+            },
+          );
     // A low curve's words rise until they clear the axis.
     const [beside, level] = [right + 0.7 * unit, Math.min(end[1], yOf(0) - 1.4 * small)];
     const reason = note(`about ${part}`, beside, level + 1.4 * small, say(`size.why_${part}`));
