@@ -14,21 +14,27 @@ def expect_step(page, number):
     expect(page.locator(".hs-title")).to_have_text(lesson("en").steps[number - 1].title)
 
 
+def press_until(page, key, number):
+    """Past the stages and the tasks on the way."""
+    for _ in range(20):
+        page.keyboard.press(key)
+        if settled(page)["step"] == str(number):
+            break
+    expect_step(page, number)
+
+
 def test_a_clicker_that_sends_arrows_turns_the_steps(page, visit):
     visit(step=10)
     page.keyboard.press("Shift+ArrowRight")
     assert settled(page).keys() >= {"head", "layer"}
-    page.keyboard.press("ArrowRight")
-    expect_step(page, 11)
+    press_until(page, "ArrowRight", 11)
     page.get_by_label("Step", exact=True).focus()
-    for _ in range(5):
-        page.keyboard.press("ArrowLeft")
-    expect_step(page, 6)
+    press_until(page, "ArrowLeft", 6)
     page.get_by_label("Q 1, 1").fill("3")
     page.keyboard.press("ArrowLeft")  # the box's own, until Enter
     page.keyboard.press("Enter")
-    page.keyboard.press("ArrowRight")
-    expect_step(page, 7)
+    expect_step(page, 6)
+    press_until(page, "ArrowRight", 7)
 
 
 def test_a_clickers_start_button_neither_reloads_nor_loses_the_place(page, visit):

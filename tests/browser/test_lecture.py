@@ -113,9 +113,10 @@ def test_the_lesson_takes_a_sentence_from_the_audience_and_every_click(page, vis
     page.keyboard.press("Escape")
     page.keyboard.press("End")
     expect(page.locator(".hs-title")).to_have_text(steps[-1].title)
-    expect(page.get_by_text(steps[-1].choices[0].why)).to_be_hidden()
+    [why] = (each.why for each in steps[-1].choices if each.right)
+    expect(page.get_by_text(why)).to_be_hidden()
     page.keyboard.press("a")
-    expect(page.get_by_text(steps[-1].choices[0].why)).to_be_visible()
+    expect(page.get_by_text(why)).to_be_visible()
 
 
 def test_labels_are_20_pixels_for_12_tokens_on_a_projector(page, visit, en_de):
