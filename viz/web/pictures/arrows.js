@@ -144,10 +144,6 @@ const faded = (mark) => ({ ...mark, attributes: { ...mark.attributes, opacity: 0
  * @param {string} key @param {Point[]} points @param {Box} part @param {string[]} remarks @param {Room} room */
 function plane(key, points, part, [left, right = ""], room) {
   const { colours, font } = room;
-  const y = part.y + part.height - font * 0.5;
-  const size = Math.max(font * (room.isNarrow ? 0.8 : 0.9), room.smallest);
-  const shareALine = !right || room.widthOf(left + right, size) + font <= part.width;
-  const raised = shareALine ? 0 : size * 1.3;
   const size = Math.max(font * 0.85, room.smallest);
   const areInOneLine = room.widthOf(`${left}  ${right}`, size) <= part.width;
   const y = part.y + part.height - font * 0.5;
