@@ -19,6 +19,7 @@ title = "<b>Pizza</b>"
 note = "THE NOTE, with $x^2$ and <script>alert(1)</script>"
 reading = "THE READING"
 choices = [{ text = "This", why = "THE REASON", right = true }]
+controls = []
 view = { layer = 2 }
 """
 TYPED = "비가 온다"

@@ -132,7 +132,7 @@ function explained(error, say) {
   if (!(error instanceof NotFetched)) return [text("refusal", say("note.stopped", { detail }))];
   if (location.protocol === "file:") return [text("refusal", say("note.site_on_disk"))];
   const retry = button(say("note.retry"), { command: "retry" });
-  return [text("refusal", say("note.not_fetched", { detail })), group("controls", [retry])];
+  return [text("refusal", say("note.not_fetched", { detail })), group("noted", [retry])];
 }
 
 /** A recording of the toy has every frame. @param {string} block @param {View} wanted */
