@@ -91,7 +91,7 @@ def test_a_word_keeps_its_mark_in_another_sentence(page, visit, type_sentence):
 
 
 def test_the_bands_stay_beside_the_heatmap_with_the_detail_and_in_a_lecture(page, visit):
-    for view in ({"lecture": "attention", "step": 1}, {}):
+    for view in ({"lecture": "attention", "step": 3}, {}):
         visit(**view)
         if not view:
             show_detail(page)

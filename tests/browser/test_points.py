@@ -33,7 +33,7 @@ def test_a_live_page_plays_its_recordings_and_offers_nothing_else(page, tmp_path
     views = [View(page="overview", overview="meaning"), View(page="inside", part="senses")]
     lecture = Lecture(step=[Step(title="Points", view=view) for view in views])
     file = tmp_path / "a.html"
-    file.write_bytes(live_page(lecture, LocalRunner(), strings("en")))
+    file.write_bytes(live_page(lecture, LocalRunner(), strings("en")).as_file())
     page.goto(file.as_uri())
     expect(page.locator(".hs-surface")).to_contain_text("내일 tomorrow")
     expect(page.get_by_role("button", name="Target")).to_have_count(0)
