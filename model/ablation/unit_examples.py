@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from headscope.model.ablation.rescoring import affordable_rows
-from headscope.model.ablation.unit_outputs import Unit
+from headscope.model.analysis.units import Example, Unit
 from headscope.model.attention import KVCache
 from headscope.model.config import Side
 from headscope.model.decoding import length_cap, next_token_logits, until_end
@@ -24,13 +24,6 @@ KEPT = 5  # different words for each unit
 _OPERATIONS = 4e9  # in one batch, which bounds both its time and its memory
 _FEWEST_ROWS, _MOST_ROWS = 24, 100
 _LONGER_TRANSLATION = 8  # tokens more than its source, after which one is cut
-
-
-@dataclass(frozen=True)
-class Example:
-    sentence: Tokens
-    position: int
-    activation: float
 
 
 @dataclass(frozen=True, eq=False)

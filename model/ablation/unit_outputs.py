@@ -7,12 +7,12 @@ later layers make of the unit is left out.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from headscope.model.analysis.units import Unit
 from headscope.model.interventions import UNCHANGED, Interventions
 from headscope.model.sublayers import AddAndNorm, RMSNorm
 from headscope.model.text_model import TextModel
@@ -22,13 +22,6 @@ from headscope.model.transformer import Transformer
 
 _RULED_OUT = -1000  # an output bias below this stands for minus infinity
 _LOOKED_AT, _UNITS_AT_A_TIME = 24, 128
-
-
-@dataclass(frozen=True)
-class Unit:
-    layer: int  # this and the number count from 0
-    number: int
-    is_negative: bool = False  # a unit that fires below zero writes the opposite
 
 
 Writers = list[list[tuple[Unit, float]]]  # for each position, with what each added; the most first

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from headscope.model.ablation import rescoring
-from headscope.model.ablation.hiding import input_words, without_each, words_to_hide
+from headscope.model.ablation.hiding import without_each
+from headscope.model.analysis.input_words import input_words, words_to_hide
 from headscope.model.analysis.words import word_spans
 from headscope.viz.pages.local_runner import LocalRunner
 

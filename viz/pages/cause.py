@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from headscope.model.ablation.hiding import input_words, words_to_hide
+from headscope.model.analysis.input_words import input_words, words_to_hide
 from headscope.model.analysis.words import Spans, token_spans, word_spans
 from headscope.model.trace import Trace
 from headscope.viz.pages.packed import Packed, with_arrays

@@ -14,9 +14,10 @@ from headscope.model.ablation.neighbours import Neighbours, nearest_words
 from headscope.model.ablation.repetition import repeated_words
 from headscope.model.ablation.rescoring import rescore
 from headscope.model.ablation.unit_examples import UnitExamples, batches_of_sentences, with_batch
-from headscope.model.ablation.unit_outputs import Unit, Writers, promoted, writers
+from headscope.model.ablation.unit_outputs import Writers, promoted, writers
 from headscope.model.ablation.word_map import WordMap, word_map
 from headscope.model.analysis.roles import FIXED_SENTENCES, role_shares
+from headscope.model.analysis.units import Unit
 from headscope.model.config import Side
 from headscope.model.interventions import Head, heads_of
 from headscope.model.text_model import TextModel

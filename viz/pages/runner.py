@@ -14,8 +14,9 @@ from headscope.model.trace import Floats, Lens, Search, Trace
 if TYPE_CHECKING:
     from headscope.model.ablation.neighbours import Neighbours
     from headscope.model.ablation.unit_examples import UnitExamples
-    from headscope.model.ablation.unit_outputs import Unit, Writers
+    from headscope.model.ablation.unit_outputs import Writers
     from headscope.model.ablation.word_map import WordMap
+    from headscope.model.analysis.units import Unit
     from headscope.model.text_model import TextModel
     from headscope.model.toy.runs import ToyTraining
 

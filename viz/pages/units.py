@@ -4,8 +4,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from headscope.model.ablation.unit_examples import Example
-from headscope.model.ablation.unit_outputs import Unit
+from headscope.model.analysis.units import Example, Unit
 from headscope.model.analysis.words import word_spans
 from headscope.model.config import Side, side_of
 from headscope.model.tokens.hangul import has_hangul, romanise

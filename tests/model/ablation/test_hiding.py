@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from headscope.model.ablation.hiding import input_words, without_each, words_to_hide
+from headscope.model.ablation.hiding import without_each
+from headscope.model.analysis.input_words import input_words, words_to_hide
 from headscope.model.interventions import Interventions
 from headscope.model.text_model import ids_of, segments_of
 from headscope.model.tokens.tokenizer import detokenize

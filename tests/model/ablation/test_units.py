@@ -4,7 +4,8 @@ import torch
 
 from headscope.model.ablation import unit_examples
 from headscope.model.ablation.unit_examples import KEPT, UnitExamples, with_batch
-from headscope.model.ablation.unit_outputs import Unit, contributions, promoted, writers
+from headscope.model.ablation.unit_outputs import contributions, promoted, writers
+from headscope.model.analysis.units import Unit
 from headscope.model.interventions import Interventions
 from tests.oracle import reference_model, reference_pass
 from tests.tiny import TEXT
