@@ -26,17 +26,12 @@ def untaught(language):
     """For each lesson and step number of the course, the terms that only later steps introduce."""
     course = [(x, *step) for x in COURSE for step in lesson(language, x).numbered()]
     waiting = {term.lower() for *_, step in course for term in step.terms}
-    if is_rewritten(COURSE[0]):
-        waiting |= {*JARGON[language].lower().split(", ")}
+    waiting |= {*JARGON[language].lower().split(", ")}
     found = {}
     for name, number, step in course:
         waiting = waiting - {term.lower() for term in step.terms}
-        found[name, number] = waiting if is_rewritten(name) else set()
+        found[name, number] = waiting
     return found
-
-
-def is_rewritten(name):
-    return all(step.minutes for step in lesson("en", name).steps)
 
 
 def words_of(step):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from headscope.viz.lessons import LISTED, lesson, steps_of
-from tests.terms import COURSE, is_rewritten, untaught, uses, words_of
+from tests.terms import COURSE, untaught, uses, words_of
 
 pytestmark = pytest.mark.parametrize("language", ["en", "ko"])
 ACTIONS = re.compile(
@@ -31,7 +31,7 @@ def test_a_term_is_introduced_once_and_in_the_steps_own_words(language):
     assert [term for x in steps for term in x.terms if not uses(words_of(x), term)] == []
 
 
-@pytest.mark.parametrize("name", [name for name in COURSE if is_rewritten(name)])
+@pytest.mark.parametrize("name", COURSE)
 def test_a_lesson_fills_a_class_and_can_be_read_alone(name, language):
     steps = lesson(language, name).steps
     assert 45 <= sum(step.minutes for step in steps) <= 50
