@@ -45,6 +45,22 @@ def test_the_picture_follows_the_scrolling_and_an_exercise_answers(page, visit, 
     expect(page.locator(".hs-title")).to_have_text(step.title)
 
 
+def test_the_article_shows_a_pictures_formula_and_a_slide_does_not(page, visit):
+    visit(lecture="transformer", step=3, read=1)
+    expect(page.locator(".hs-formulas")).to_contain_text("10000")
+    choose(page, "Slides")
+    expect(page.locator(".hs-formulas")).to_have_count(0)
+
+
+def test_home_and_end_belong_to_a_slider_that_has_the_focus(page, own_lecture):
+    step = "title = 'Sandbox'\nview = { page = 'positions', picture = 'sandbox' }"
+    own_lecture(step, step)
+    go_to(page, lecture="own", step=1)
+    page.get_by_role("slider").first.press("End")
+    expect(page).to_have_url(re.compile("length=256"))
+    expect(page).to_have_url(re.compile("step=1"))
+
+
 def test_next_says_what_it_brings_and_a_ready_made_sentence_keeps_the_task(page, visit):
     number, step = first_with("sentences")
     visit(lecture="attention", step=number)

@@ -75,6 +75,11 @@ def test_a_hands_tip_is_the_pair_of_numbers_that_the_model_added(show_tiny, posi
         np.testing.assert_allclose([np.sin(angle), np.cos(angle)], pair, atol=1e-3)
 
 
+def test_the_fastest_clock_numbers_its_first_lap_too(show):
+    shown = show(page="positions", stage=7)
+    assert [mark.text for mark in shown.marks("numeral 0")] == [f"{at}" for at in range(8)]
+
+
 def test_clocks_have_no_hands_when_no_position_is_added(show_tiny):
     shown = show_tiny(page="positions", no_encoder_positions=True)
     assert shown.marks("face")

@@ -157,7 +157,14 @@ def test_another_token_is_not_said_to_start_as_the_same_vector(show):
 def test_a_sentence_without_the_word_is_named_and_the_word_is_compared_with_itself_alone(show):
     shown = show(text="We sat on the bank.", others="Go home", kind="encoder", query=4, **SENSES)
     assert "“Go home” has no token “bank”" in shown.texts("note")[0]
-    assert [mark.text for mark in shown.marks("sentence 1")][:3] == ["", "bank", ""]
+    assert [mark.text for mark in shown.marks("sentence 1")][:-1] == ["bank"]
+
+
+def test_a_sentence_is_wrapped_so_that_its_context_stays(show):
+    text = "Yesterday we walked slowly along the bank of the wide river."
+    shown = show(text="The bank.", others=text, kind="encoder", query=1, **SENSES)
+    *parts, _ = shown.marks("sentence 1")
+    assert " ".join(mark.text for mark in parts) == text
 
 
 def test_a_chats_template_is_not_taken_for_the_sentence(show, tiny_chat):

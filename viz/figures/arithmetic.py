@@ -42,15 +42,15 @@ def projections_figure(place: Place) -> Figure:
             blocks[0 if is_query else -1].outline(palette.ROLES[role], rows=(chosen, chosen))
         own = place.head * matrix.shape[1] // (heads * d_k) * d_k  # heads may share W_K and W_V
         title = f"<b>W<sub>{letter}</sub></b>  {len(matrix)} × {d_k}"
-        board.block((0.41, 0.58), y, title).vectors("w", matrix[:, own : own + d_k]).axes(
+        board.block((0.41, 0.54), y, title).vectors("w", matrix[:, own : own + d_k]).axes(
             BARE, BARE
         )
         board.write(0.385, sum(y) / 2, "<b>×</b>")
         steps = _bias(place, letter) + ("" if role == "value" else _later_steps(place))
-        board.write(0.59, sum(y) / 2, f"{steps} <b>=</b>", xanchor="left")
+        board.write(0.55, sum(y) / 2, f"{steps} <b>=</b>", xanchor="left")
         title = f"{coloured(letter, role)}  {len(names)} × {d_k}"
-        result = board.block((0.75, 1), y, title).vectors(role, vectors[place.head])
-        named = token_axis(names, keep=chosen, notes=False)
+        result = board.block((0.77, 1), y, title).vectors(role, vectors[place.head])
+        named = token_axis(names, keep=chosen)
         one = {"tickvals": [chosen], "ticktext": [named["ticktext"][chosen]]}
         result.axes(BARE, named | one)
         result.outline(palette.ROLES[role], rows=(chosen, chosen))

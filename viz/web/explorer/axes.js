@@ -21,6 +21,7 @@ const LONGEST_TEXT = 14;
 const LONGEST_NOTE = 18;
 const SHORTEST_NOTE = 7;
 const NARROW_BELOW = 30; // font sizes across
+const MOST_BESIDE_NARROW = 0.3; // of the width, for labels such as "ate → pizza"
 
 /** @param {Grid} grid @param {number} query */
 export function rowName(grid, query) {
@@ -46,7 +47,7 @@ export function fitAxes({ grid, theme, selection }, inView, width, height) {
   function attempt(assumedCellHeight) {
     const font = fontFor(theme, assumedCellHeight * 0.8);
     const rows = isNarrow
-      ? rowLabels(shortRows(grid, selection.kind), grid.queries, theme, theme.smallest)
+      ? narrowRowLabels(grid, selection.kind, theme, width * MOST_BESIDE_NARROW)
       : rowLabels(wholeRows(grid, selection.kind), grid.predicted ?? grid.queries, theme, font);
     const beside = isNarrow ? Math.max(rows.room, theme.size * 3.6) : rows.room + titleRoom;
     const left = Math.min(beside, width / 2);
@@ -86,6 +87,17 @@ function wholeRows(grid, kind) {
     if (kind !== "cross") return ["", isolated(read.text), `→ ${isolated(predicted.text)}`];
     return [`${isolated(read.text)} →`, predicted.text, predicted.note];
   });
+}
+
+/** Both of a row's tokens if they fit, without notes.
+ * @param {Grid} grid @param {string} kind @param {Theme} theme @param {number} room */
+function narrowRowLabels(grid, kind, theme, room) {
+  if (grid.predicted) {
+    const parts = wholeRows(grid, kind).map((row) => (kind === "cross" ? row.slice(0, 2) : row));
+    const both = rowLabels(parts, grid.predicted, theme, theme.smallest);
+    if (both.room <= room) return both;
+  }
+  return rowLabels(shortRows(grid, kind), grid.queries, theme, theme.smallest);
 }
 
 /** The token read, or for alignment the one predicted. @param {Grid} grid @param {string} kind */

@@ -9,7 +9,7 @@ import { widest } from "#web/base/theme.js";
 /** @typedef {{data: any[], layout: any}} Figure Its layout has a width and a height. */
 
 // In font sizes
-const [LINE, TURNED_LINE, BETWEEN_WORDS, TITLE] = [1.12, 1.25, 0.8, 1.9];
+const [LINE, TWO_LINES, TURNED_LINE, BETWEEN_WORDS, TITLE] = [1.12, 2.7, 1.25, 0.8, 1.9];
 const STANDOFF = 8; // pixels from an axis to its labels, with a little to spare
 const NOTE = /^<i>(.*?)<\/i> (.*)/;
 // The last letter that each may lose. An entity such as &lt; is one letter.
@@ -78,12 +78,16 @@ export function cellSize(layout, axis) {
   return lengthOf(layout, axis) / Math.abs(to - from);
 }
 
-/** As far as the figure's edge, another block or a colour bar. @param {any} x @param {Figure} figure @param {Theme} theme */
+/** As far as the figure's edge, another block, a colour bar or a sign such as "=".
+ * @param {any} x @param {Figure} figure @param {Theme} theme */
 function roomLeftOf({ domain: [start] }, { data, layout }, theme) {
   const width = layout.width - layout.margin.l - layout.margin.r;
   const ends = [
     ...blocksOf(layout).map(({ x }) => x.domain[1] * width + STANDOFF / 2),
     ...data.map(({ colorbar }) => colorbar?.x * width + colourBarWidth(theme)),
+    .../** @type {any[]} */ (layout.annotations ?? [])
+      .filter(({ xref, xanchor }) => xref === "paper" && xanchor === "left")
+      .map(({ x, text }) => x * width + widthOf(theme, [text], theme.size)),
   ];
   return start * width - Math.max(-layout.margin.l, ...ends.filter((end) => end < start * width));
 }
@@ -92,7 +96,10 @@ function roomLeftOf({ domain: [start] }, { data, layout }, theme) {
 function fitRows(axis, labels, cell, room, theme) {
   const most = room - STANDOFF;
   const wanted = readable(theme, cell / LINE);
-  const texts = withNotes(theme, labels, wanted, most) ?? labels.map(withoutNote);
+  const isCrowded = widthOf(theme, labels, wanted) > most;
+  const hasTwoLines = isCrowded && cell >= wanted * TWO_LINES;
+  const noted = hasTwoLines ? labels.map(noteBeneath) : labels;
+  const texts = withNotes(theme, noted, wanted, most) ?? labels.map(withoutNote);
   const size = readable(theme, Math.min(wanted, most / widthOf(theme, texts, 1)));
   const ticktext = texts.map((text) => cut(theme, text, size, most));
   Object.assign(axis, { ticktext, tickfont: { size }, automargin: false });
@@ -111,10 +118,10 @@ function fitColumns(axis, labels, cell, room, theme) {
   }
   const size = readable(theme, cell / TURNED_LINE);
   const noted = withNotes(theme, labels, size, room.below);
-  const stacked = labels.map((label) => label.replace(NOTE, "$2<br><i>$1</i>"));
+  const stacked = labels.map(noteBeneath);
   for (const texts of noted ? [stacked] : [stacked, bare]) {
     const level = Math.min(theme.size, cell / (widthOf(theme, texts, 1) + BETWEEN_WORDS));
-    const depth = level * (texts.join().includes("<br>") ? 2.7 : 1.4);
+    const depth = level * (texts.join().includes("<br>") ? TWO_LINES : 1.4);
     if (level >= Math.max(theme.smallest, theme.size * 0.85)) return use(texts, level, 0, depth);
   }
   const texts = (noted ?? bare).map((text) => cut(theme, text, size, room.below));
@@ -143,9 +150,19 @@ function fitTitles(layout, theme) {
   for (const note of layout.annotations ?? []) if (note.name) fit(note, axisOf(layout, note.name));
   for (const axis of blocksOf(layout).flatMap(Object.values)) {
     if (!axis.title?.text) continue;
+    const wordings = shorterWordings(axis.title.text);
+    const fits = (/** @type {string} */ text) =>
+      widthOf(theme, [text], theme.smallest) <= roomAlong(axis);
+    axis.title.text = wordings.find(fits) ?? wordings.at(-1);
     fit(axis.title, axis);
     axis.title.text = cut(theme, axis.title.text, axis.title.font.size, roomAlong(axis));
   }
+}
+
+/** "Key (what is looked at): the sentence", "Key: the sentence" and "Key". @param {string} title */
+function shorterWordings(title) {
+  const plain = title.replace(/ \(.*?\)/, "");
+  return [title, plain, plain.replace(/: [^<]*/, "")];
 }
 
 /** @param {Theme} theme @param {number} wanted */
@@ -156,6 +173,9 @@ const colourBarWidth = (theme) => 38 + theme.size * 2.9;
 
 /** @param {string} label */
 const withoutNote = (label) => label.replace(NOTE, "$2");
+
+/** @param {string} label */
+const noteBeneath = (label) => label.replace(NOTE, "$2<br><i>$1</i>");
 
 /** Of the widest line. @param {Theme} theme @param {string[]} labels In Plotly's markup. @param {number} size */
 function widthOf(theme, labels, size) {

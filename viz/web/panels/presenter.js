@@ -157,6 +157,7 @@ export function createPresenter(context, { fillsScreen }) {
       return;
     }
     const typingIn = /** @type {HTMLInputElement?} */ (document.activeElement?.closest(TYPING));
+    const isOnSlider = document.activeElement?.matches("input[type=range]");
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = typingIn
       ? { Escape: () => focusPage(stage) }
@@ -169,8 +170,8 @@ export function createPresenter(context, { fillsScreen }) {
           Period: toggleAlone,
           KeyQ: showInvitation,
           KeyA: toggleAnswer,
-          Home: () => goTo(0),
-          End: () => goTo(route.length - 1),
+          Home: isOnSlider ? undefined : () => goTo(0),
+          End: isOnSlider ? undefined : () => goTo(route.length - 1),
           Escape: stage.querySelector(".hs-help[open]") ? undefined : onEscape,
         };
     hasStartButton ||= event.key === "F5";

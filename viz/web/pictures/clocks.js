@@ -53,9 +53,12 @@ function marksOf({ position, token = "", width, isOn }, every, say, room) {
   const needed = Math.max(
     ...every.flatMap((hand) => wordsOf(hand, say)).map((text) => room.widthOf(text, size)),
   );
-  const across = 3 * needed <= room.width ? 3 : 2;
+  const isTall = room.height > 1.5 * room.width;
+  const across = 3 * needed <= room.width && !isTall ? 3 : 2;
   const hands =
-    across === 3 ? every : every.filter((_, at) => at % 2 === 0 || at === every.length - 1);
+    across === 3 || isTall
+      ? every
+      : every.filter((_, at) => at % 2 === 0 || at === every.length - 1);
   const name = token ? "title_token" : "title";
   const title = say(`clocks.${isOn ? name : "off"}`, { position, token: shorten(token, 12) });
   const about = say("clocks.about", { count: width / 2, shown: hands.length });
@@ -108,11 +111,20 @@ function clock({ pair, turn }, position, place, size, say, room) {
   const towards = (angle, length) => [length * Math.sin(angle), -length * Math.cos(angle)];
   /** @param {Mark} upright @param {number} at */
   const atPosition = (upright, at) => turned(upright, centre, (at * turn * 180) / Math.PI);
-  const first = Math.max(0, position - Math.min(TRAIL, Math.floor(FULL_TURN / turn) - 1));
+  const first = Math.max(0, position - TRAIL);
   const trail = Array.from({ length: position - first + 1 }, (_, at) => first + at);
   const numberEvery = Math.ceil(
     (size * (0.9 + 0.6 * `${position}`.length)) / (turn * (radius + size)),
   );
+  const numeralAt = (/** @type {number} */ at) => towards(at * turn, radius + size * 0.75);
+  /** A number from an earlier lap may fall on a later one. @param {number} at */
+  const isCovered = (at) =>
+    trail.some((later) => {
+      const [across, down] = numeralAt(later).map((each, axis) => each - numeralAt(at)[axis]);
+      const isNear =
+        Math.abs(across) < room.widthOf(`${later} `, size) && Math.abs(down) < size * 1.1;
+      return (later - at) * turn > Math.PI && isNear;
+    });
   const earlier = trail.flatMap((at) => {
     const spoke = line(
       `spoke ${pair} ${at}`,
@@ -123,7 +135,8 @@ function clock({ pair, turn }, position, place, size, say, room) {
       { colour: room.series[0], opacity: 0.35, width: 1 },
     );
     if ((position - at) % numberEvery) return atPosition(spoke, at);
-    const [x, y] = towards(at * turn, radius + size * 0.75);
+    if (isCovered(at)) return [];
+    const [x, y] = numeralAt(at);
     const look = {
       size,
       isBold: at === position,

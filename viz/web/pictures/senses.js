@@ -1,12 +1,12 @@
 /** One word in several sentences: its points start as one, and part layer by layer. */
 
 /** @import {Input} from "#web/base/packed.js" */
-/** @import {Box, Point} from "#web/drawing/marks.js" */
+/** @import {Point} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {Panel} from "#web/panels/renderer.js" */
 /** @import {Drawing} from "./controls.js" */
 import { number } from "#web/base/text.js";
-import { cut } from "#web/drawing/cutting.js";
+import { wrappedAround } from "#web/drawing/cutting.js";
 import { band, dot, illustration, label, line } from "#web/drawing/marks.js";
 import { headed } from "#web/drawing/parts.js";
 import { player, stageOf } from "#web/drawing/player.js";
@@ -26,6 +26,7 @@ import { text } from "#web/pictures/controls.js";
  */
 
 const COLOURS = [6, 0, 3, 1, 4]; // of the room's series
+const LINE = 1.2; // font sizes
 const LEAST_SPREAD = 0.4; // so that vectors which hardly differ are not drawn far apart
 
 /** @param {Input} given @returns {Drawing} */
@@ -84,10 +85,19 @@ function marksOf(input, stage, room) {
   const { marks, rest } = headed("heading", title, say("senses.about"), whole, room);
 
   // The sentences are beside the lines, or on a phone beneath them.
-  const rowHeight = font * (isNarrow ? 2.9 : 3.7);
-  const below = isNarrow ? rowHeight * sentences.length : 0;
   const left = font * 3;
   const right = isNarrow ? room.width - font * 2 : room.width * 0.6;
+  const start = isNarrow ? font * 1.6 : right + font * 4;
+  const size = font * (isNarrow ? 0.85 : 1.2);
+  const forOneLine = font * (isNarrow ? 2.9 : 3.7);
+  const share = (isNarrow ? rest.height / 2 : rest.height - font * 5) / sentences.length;
+  const mostLines = Math.max(1, Math.min(3, 1 + Math.floor((share - forOneLine) / (size * LINE))));
+  const wrapped = sentences.map((parts) =>
+    wrappedAround(parts, room.width - start, mostLines, size, room),
+  );
+  const moreLines = size * LINE * (Math.max(...wrapped.map((lines) => lines.length)) - 1);
+  const rowHeight = forOneLine + moreLines;
+  const below = isNarrow ? rowHeight * sentences.length : 0;
   const [top, bottom] = [rest.y + font * 1.8, room.height - below - font * 3.6];
   const reach = Math.max(LEAST_SPREAD / 2, ...places.flat().map(Math.abs));
   const xOf = (/** @type {number} */ at) => left + ((right - left) * at) / (places.length - 1);
@@ -104,7 +114,6 @@ function marksOf(input, stage, room) {
   const rows = isNarrow
     ? spreadOut(ends, room.height - below + rowHeight / 2, room.height - rowHeight / 2, rowHeight)
     : spreadOut(ends, top, bottom, rowHeight);
-  const start = isNarrow ? font * 1.6 : right + font * 4;
   for (const sentence of sentences.keys()) {
     const colour = room.series[COLOURS[sentence]];
     const now = pointOf(stage, sentence);
@@ -114,7 +123,7 @@ function marksOf(input, stage, room) {
       const look = { colour, width: font * 0.28, opacity: 0.6, isLevel: true };
       marks.push(band(`step ${sentence} ${at}`, from, to, look));
     }
-    const end = [start - font, rows[sentence] - font * 0.5];
+    const end = [start - font, rows[sentence] - font * 0.5 - moreLines / 2];
     const leader = { colour, width: 1, isDashed: true, opacity: 0.5 };
     marks.push(
       isNarrow
@@ -122,8 +131,8 @@ function marksOf(input, stage, room) {
         : line(`leader ${sentence}`, [now, end], leader),
       dot(`point ${sentence}`, now, font * 0.6, { colour, outline: colours.paper }),
     );
-    const place = { x: start, y: end[1], width: room.width - start, height: rowHeight };
-    marks.push(...sentenceMarks(input, sentence, stage, place, room));
+    const corner = [start, end[1]];
+    marks.push(...sentenceMarks(input, sentence, stage, wrapped[sentence], corner, size, room));
   }
   if (senses.is_one_token) {
     const [x, y] = pointOf(0, 0);
@@ -161,37 +170,26 @@ function stageLines(input, stage, xOf, [top, bottom], room) {
 }
 
 /** The sentence, and beneath it how alike its word's vector is to the first's.
- * @param {Given} input @param {number} sentence @param {number} stage @param {Box} place @param {Room} room */
-function sentenceMarks({ senses, say }, sentence, stage, place, room) {
-  const size = room.font * (room.isNarrow ? 0.85 : 1.2);
-  const parts = senses.sentences[sentence];
-  const [before, word, after] = parts.map((part) => room.widthOf(part.trim(), size));
-  const space = size * 0.25;
-  const share = Math.min(1, (place.width - word - 2 * space) / (before + after || 1));
-  const texts = {
-    before: cut(parts[0].trim(), before * share, size, room, "start"),
-    word: parts[1].trim(),
-    after: cut(parts[2].trim(), after * share, size, room),
-  };
+ * @param {Given} input @param {number} sentence @param {number} stage @param {string[][]} lines
+ * @param {Point} corner Where its first line starts. @param {number} size @param {Room} room */
+function sentenceMarks({ senses, say }, sentence, stage, lines, [left, top], size, room) {
   const key = `sentence ${sentence}`;
   const anchor = /** @type {const} */ ("start");
-  let x = place.x;
-  const marks = Object.entries(texts).map(([name, words], at) => {
-    if (x > place.x && parts[at].startsWith(" ")) x += space;
-    const colour = name === "word" ? room.series[COLOURS[sentence]] : room.colours.ink;
-    const mark = label(`${key} ${name}`, [x, place.y], words, {
-      size,
-      colour,
-      anchor,
-      isBold: true,
-    });
-    x += room.widthOf(words, size);
-    return mark;
-  });
+  const marks = lines.flatMap((parts, row) =>
+    ["before", "word", "after"].flatMap((name, at) => {
+      if (!parts[at].trim()) return [];
+      const passed = parts.slice(0, at).join("") + (parts[at].startsWith(" ") ? " " : "");
+      const place = [left + room.widthOf(passed.trimStart(), size), top + row * size * LINE];
+      const colour = name === "word" ? room.series[COLOURS[sentence]] : room.colours.ink;
+      const look = { size, colour, anchor, isBold: true };
+      return label(`${key} ${name} ${row}`, place, parts[at].trim(), look);
+    }),
+  );
   const cosine = number(senses.cosines[stage][sentence]);
   const note = say(sentence ? "senses.likeness" : "senses.first", { cosine });
   const small = { size: Math.max(size * 0.75, room.smallest), colour: room.colours.faint, anchor };
-  return [...marks, label(`${key} likeness`, [place.x, place.y + size * 1.1], note, small)];
+  const beneath = [left, top + size * (LINE * lines.length - 0.1)];
+  return [...marks, label(`${key} likeness`, beneath, note, small)];
 }
 
 /** Heights near those wanted and in their order, at least `gap` apart.

@@ -164,7 +164,14 @@ function heading({ input, run, layout, room }, headline) {
   const widths = texts.map((text) => room.widthOf(text, font) + 0.8 * unit);
   const followed = run.answer.findIndex(({ isFollowed }) => isFollowed);
   let x = left + room.widthOf(title, type(0.85)) + 0.6 * unit;
-  const [from, to] = stretchAround(followed, widths, left + width - x);
+  const [space, dots] = [left + width - x, room.widthOf("…", font) + 0.3 * unit];
+  const isWhole = widths.reduce((sum, each) => sum + each, 0) <= space;
+  const [from, to] = stretchAround(followed, widths, isWhole ? space : space - 2 * dots);
+  /** @param {string} key */
+  const leftOut = (key) =>
+    label(key, [x + dots / 2, y], "…", { size: font, colour: room.colours.faint });
+  const before = from > 0 ? [leftOut("earlier words")] : [];
+  x += before.length * dots;
   const words = run.answer.slice(from, to).flatMap(({ isFollowed, changes }, place) => {
     const at = from + place;
     const chip = { x, y: y - 0.8 * font, width: widths[at] - 3, height: 1.6 * font };
@@ -183,7 +190,8 @@ function heading({ input, run, layout, room }, headline) {
     ];
   });
   const lesser = { ...look, size: type(0.85), isBold: false, colour: room.colours.faint };
-  return [...lines, label("title", [left, y], title, lesser), ...words];
+  const after = to < texts.length ? [leftOut("later words")] : [];
+  return [...lines, label("title", [left, y], title, lesser), ...before, ...words, ...after];
 }
 
 /** As many neighbours on both sides as fit. @param {number} middle @param {number[]} widths @param {number} room */

@@ -4,6 +4,7 @@
 /** @import {Scene} from "./tower.js" */
 import { shorten } from "#web/base/dom.js";
 import { number } from "#web/base/text.js";
+import { cut } from "#web/drawing/cutting.js";
 import { arrow, between, box, label, path, written } from "#web/drawing/marks.js";
 import { CANDIDATE_ROW } from "#web/pictures/flow/layout.js";
 import {
@@ -75,8 +76,11 @@ export function choosing({ input, run, layout, room }) {
     [entry, start - 0.55 * unit],
     [entry, foot],
   ];
-  const barsFrom = place.x + 0.38 * place.width;
-  const longest = 0.62 * place.width - room.widthOf("99.9%", type(0.85)) - unit;
+  const texts = run.candidates.map(({ name }) => shorten(name.text, 10));
+  const needed = Math.max(...texts.map((text) => room.widthOf(text, type(1)))) + unit;
+  const forNames = Math.max(0.38 * place.width, Math.min(needed, 0.55 * place.width));
+  const barsFrom = place.x + forNames;
+  const longest = place.width - forNames - room.widthOf("99.9%", type(0.85)) - unit;
   const rows = run.candidates.flatMap(({ name, probability, isChosen }, rank) => {
     const y = rowMiddle(layout, rank);
     const look = { size: type(isChosen ? 1 : 0.85), isBold: isChosen };
@@ -88,8 +92,9 @@ export function choosing({ input, run, layout, room }) {
       height: 0.8 * unit,
     };
     const share = probability < 0.0005 ? "< 0.1%" : `${number(100 * probability, 1)}%`;
+    const text = cut(texts[rank], forNames - unit, look.size, room);
     return [
-      label(`candidate ${rank}`, [barsFrom - 0.5 * unit, y], shorten(name.text, 10), {
+      label(`candidate ${rank}`, [barsFrom - 0.5 * unit, y], text, {
         ...look,
         anchor: "end",
         colour: isChosen ? query : ink,
