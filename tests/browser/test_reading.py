@@ -53,7 +53,7 @@ def test_the_article_shows_a_pictures_formula_and_a_slide_does_not(page, visit):
 
 
 def test_home_and_end_belong_to_a_slider_that_has_the_focus(page, own_lecture):
-    step = "title = 'Sandbox'\nview = { page = 'positions', picture = 'sandbox' }"
+    step = "title = 'Sandbox'\nview = { page = 'positions', picture = 'formula' }"
     own_lecture(step, step)
     go_to(page, lecture="own", step=1)
     page.get_by_role("slider").first.press("End")

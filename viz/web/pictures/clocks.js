@@ -122,7 +122,8 @@ function clock({ pair, turn }, position, place, size, say, room) {
     trail.some((later) => {
       const [across, down] = numeralAt(later).map((each, axis) => each - numeralAt(at)[axis]);
       const isNear =
-        Math.abs(across) < room.widthOf(`${later} `, size) && Math.abs(down) < size * 1.1;
+        Math.abs(across) < room.widthOf(`${later}`, size) + size / 5 &&
+        Math.abs(down) < size * 1.05;
       return (later - at) * turn > Math.PI && isNear;
     });
   const earlier = trail.flatMap((at) => {
