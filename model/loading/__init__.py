@@ -12,8 +12,10 @@ from headscope.model.text_model import TextModel
 OPEN: WeakValueDictionary[str, TextModel] = WeakValueDictionary()  # since a Trace has only a name
 
 
-def load(name: str, download: bool = False) -> TextModel:
+def load(name: str | Path, download: bool = False) -> TextModel:
     """Open a bundled model, a folder or a hub model. Only `download` lets it use the network."""
+    if isinstance(name, Path):  # always a folder, though Path("./ko-en") drops its "./"
+        name = str(name.expanduser().absolute())
     name = full_name(name)
     if download:
         fetch(name)

@@ -1,7 +1,11 @@
 """A model may be named as tutorials and the hub's own pages name it."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
+import headscope
 from headscope.model.names import full_name
 from headscope.viz.view import View
 
@@ -46,3 +50,11 @@ def test_a_folder_wins_over_a_short_name(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "gpt2").mkdir()
     assert (full_name("gpt2"), full_name("hf.co/gpt2")) == ("gpt2", GPT)
+
+
+def test_a_path_is_always_a_folder(monkeypatch, tmp_path, tiny_gpt):
+    shutil.copytree(tiny_gpt.name, tmp_path / "ko-en")
+    monkeypatch.chdir(tmp_path)
+    assert headscope.load(Path("./ko-en")).model.config == tiny_gpt.model.config
+    with pytest.raises(headscope.InputError):
+        headscope.load(Path("en-de"))
