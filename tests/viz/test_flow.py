@@ -128,6 +128,15 @@ def test_gpt_has_one_stack_and_stops_at_its_limit(show, tiny_gpt):
     assert not show(**FLOW, model=tiny_gpt.name, text=TEXT, tokens=2, query=last + 1).marks("next")
 
 
+def test_a_chat_keeps_its_columns_for_the_question(show, tiny_chat):
+    shown = show(**FLOW, model=tiny_chat.name, text="Why old?", chat=True, tokens=2)
+    typed = shown.trace.typed
+    question = {at for at, token in enumerate(typed) if not token.in_template}
+    assert {*columns(shown, "decoder")} == question | {len(typed) - 1}
+    assert words(shown, "token").count("[template]") == 2
+    assert_widths_are_weights(shown.marks("band"), shown.trace.weights("decoder")[0].mean(0))
+
+
 def test_bert_fills_the_blank_that_is_picked(show, tiny_bert, tiny_headless):
     given = FLOW | {"model": tiny_bert.name, "text": "The [MASK] bit the [MASK]."}
     shown = show(**given, **show(**given).marks("answer 1")[0].changes)

@@ -8,7 +8,7 @@ import { shorten } from "#web/base/dom.js";
 import { tokenRow } from "#web/drawing/tokens.js";
 
 /**
- * @typedef {object} Column One token; or, in a long text, several that are left out.
+ * @typedef {object} Column One token; or, in a long text or a chat, several that are left out.
  * @property {number[]} tokens @property {number} x @property {string} key
  *
  * @typedef {object} Tower
@@ -70,9 +70,7 @@ export function layOut(run, room, say) {
     }));
   });
   const rows = columns.map((own, at) => {
-    const names = own.map(({ tokens }) =>
-      tokens.length > 1 ? { text: "…" } : stacks[at].names[tokens[0]],
-    );
+    const names = own.map(({ tokens }) => nameOf(tokens, stacks[at], say));
     const [from, to] = [own[0].x - pitch / 2, own[0].x + (own.length - 0.5) * pitch];
     const largest = (1.2 * unit) / room.font;
     // Slanted, the tokens would lose their glosses, so in a hall they may be a little smaller.
@@ -128,6 +126,12 @@ export function layOut(run, room, say) {
   };
 }
 
+/** @param {number[]} tokens Of one column. @param {Stack} stack @param {Say} say */
+function nameOf(tokens, { names }, say) {
+  if (tokens.length === 1) return names[tokens[0]];
+  return { text: tokens.every((at) => names[at].in_template) ? say("token.template") : "…" };
+}
+
 /** Self-attention gets all the height that the other rows leave.
  * @param {number} floor @param {number} top @param {number} unit @param {boolean} hasBoth
  * @returns {Tower["ys"][]} */
@@ -155,11 +159,12 @@ function sharedOut({ stacks, writer, cross }, most) {
   return [columnsOf(stacks[0], cross, most - decoder.length), decoder];
 }
 
-/** The tokens near the focus and those with most weight each keep a column. The others share some.
+/** The tokens near the focus and those with most weight each keep a column. The others share some,
+ * as a chat template's always do.
  * @param {Stack} stack @param {number[]} weights @param {number} most */
 function columnsOf({ names, focus }, weights, most) {
   const merit = (/** @type {number} */ at) => weights[at] + 0.2 / Math.abs(at - focus);
-  const others = [...names.keys()].filter((at) => at !== focus);
+  const others = [...names.keys()].filter((at) => at !== focus && !names[at].in_template);
   /** @param {Set<number>} kept */
   function grouped(kept) {
     /** @type {number[][]} */ const groups = [];
