@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from headscope.cli import main
+from headscope.viz.export import site as sites
 from headscope.viz.export.page import standalone_page
 from headscope.viz.lecture import Lecture
 from headscope.viz.lessons import lesson
@@ -45,6 +46,30 @@ def test_a_page_of_ones_own_is_not_written_over(tmp_path, capsys):
     assert "index.html is not Headscope's" in capsys.readouterr().err
     assert export(tmp_path, "index.html/") == 2
     assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_an_earlier_site_under_another_name_keeps_its_files(tmp_path, capsys):
+    assert export(tmp_path, "one.html") == export(tmp_path, "") == 0  # one file needs no others
+    (tmp_path / "index.html").rename(tmp_path / "week 1.html")
+    files = {*tmp_path.iterdir()}
+    assert export(tmp_path, "", "--no-answers") == 2
+    assert "week 1.html needs the files" in capsys.readouterr().err
+    assert {*tmp_path.iterdir()} == files
+
+
+def test_runs_that_cannot_be_stored_are_not_kept_in_memory(monkeypatch):
+    def kept():
+        exported = sites.Site(RUNNER, strings("en"), {"en": Lecture(step=[step])})
+        stored = [name for name in exported.blocks() if name.startswith("trace")]
+        assert len(stored) == len(exported._fixed)
+        return len(stored)
+
+    step = Step(view=View(page="positions"), sentences=[{"text": "물"}, {"text": "밥"}])
+    assert kept() == 3
+    monkeypatch.setattr(sites, "_MOST_KEPT", 1)
+    assert kept() == 1
+    monkeypatch.setattr(sites, "_LARGEST_TRACE", 1)
+    assert kept() == 0
 
 
 def test_paper_gets_the_answers_picture_unless_the_answer_is_withheld():

@@ -9,7 +9,7 @@ from pathlib import Path
 from headscope.model.errors import InputError
 from headscope.model.files import staged
 from headscope.viz.web import bundle
-from headscope.viz.web.document import GENERATOR, pieces, self_contained
+from headscope.viz.web.document import GENERATOR, OWN_HOST, pieces, self_contained
 
 INDEX = "index.html"
 LARGEST_FILE = 8_000_000  # bytes. GitHub's upload takes 25 MiB
@@ -65,10 +65,19 @@ def check_site_folder(folder: Path) -> None:
     """Whoever names a folder has not asked for the loss of a page of their own."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"cannot write in {folder}, which is a file")
-    if (index := folder / INDEX).exists():
-        with index.open("rb") as file:
-            if GENERATOR.encode() not in file.read(1000):
-                raise InputError(f"{index} is not Headscope's, so it is kept; name another folder")
+    if (index := folder / INDEX).exists() and not _head_has(index, GENERATOR):
+        raise InputError(f"{index} is not Headscope's, so it is kept; name another folder")
+    for page in folder.glob("*.htm*"):  # an earlier export's index, under another name
+        if page.name != INDEX and _head_has(page, GENERATOR, OWN_HOST):
+            raise InputError(f"{page} needs the files that would be deleted; name another folder")
+
+
+def _head_has(page: Path, *marks: str) -> bool:
+    if not page.is_file():
+        return False
+    with page.open("rb") as file:
+        head = file.read(1000)
+    return all(mark.encode() in head for mark in marks)
 
 
 def write_site(folder: Path, files: Mapping[str, bytes]) -> None:

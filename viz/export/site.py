@@ -39,6 +39,7 @@ from headscope.viz.web.packing import pack, setting
 _MOST_RECORDED = 37_500_000  # bytes, which are 50 MB in base64
 _MOST_CARRIED = 50_000_000  # of weights
 _LARGEST_TRACE = 4_000_000
+_MOST_KEPT = 2 * _MOST_RECORDED  # of Traces before they are zipped
 _NEEDS_PYTHON = ("shuffle", "untrained", "temperature", "top_k", "top_p", "seed")
 
 
@@ -106,7 +107,7 @@ class Site:
     def _opening(self, view: View) -> dict[str, Any]:
         view = view.changed({"language": None})[0]
         scene = scene_of(view, self.runner, self.say)
-        self._fixed[scene.request] = view, scene
+        self._keep(view, scene)
         return view.model_dump()
 
     def _language(self, language: str) -> dict[str, object]:
@@ -178,8 +179,16 @@ class Site:
 
     def _fix(self, scene: Scene, sentences: Sequence[Sentence]) -> None:
         """A step's ready-made sentences are stored too, so that they work without the model."""
-        for each in [scene, *(scene.after(x.changes(scene.view)) for x in sentences)]:
-            self._fixed.setdefault(each.request, (each.view, each))
+        self._keep(scene.view, scene)
+        for sentence in sentences:
+            other = scene.after(sentence.changes(scene.view))
+            self._keep(other.view, other)
+
+    def _keep(self, view: View, scene: Scene) -> None:
+        """Only a run that may be stored, since a lecture can name hundreds of long sentences."""
+        kept = sum(bytes_of(each.trace) for _, each in self._fixed.values())
+        if bytes_of(scene.trace) <= _LARGEST_TRACE and kept < _MOST_KEPT:
+            self._fixed.setdefault(scene.request, (view, scene))
 
     def _step_without_picture(
         self, lecture: Lecture, view: View, say: Strings
@@ -195,8 +204,7 @@ class Site:
     def _traces(self) -> Iterator[dict[str, object]]:
         """For the fixed sentences, while there is room."""
         for number, (view, scene) in enumerate(self._fixed.values()):
-            size = bytes_of(scene.trace)
-            if size <= min(_LARGEST_TRACE, _MOST_RECORDED - sum(map(len, self._blocks.values()))):
+            if bytes_of(scene.trace) <= _MOST_RECORDED - sum(map(len, self._blocks.values())):
                 badges = {"roles": roles(scene), "first_share": first_share(scene.trace)}
                 packed = whole(replace(scene, standalone=True), self.lectures)
                 self._blocks[f"trace{number}"] = _zipped(packed | badges)

@@ -15,6 +15,7 @@ _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; "
     "img-src data: blob:; font-src data:"
 )
+OWN_HOST = "connect-src 'self'"  # from which a static site may fetch its files
 # Bytes in one element. WebKit takes 8 s to parse a model as a single element, and 0.3 s like this.
 _PIECE = 3 * 2**16
 
@@ -35,7 +36,7 @@ def self_contained(
     It may start before `late_blocks` have arrived, so the first picture does not wait for them.
     `without_scripts` is HTML for it to remove. A page that `has_files` may fetch from its own host.
     """
-    policy = f"{_POLICY}; connect-src 'self'" if has_files else _POLICY
+    policy = f"{_POLICY}; {OWN_HOST}" if has_files else _POLICY
     return f"""<!doctype html>
 <html lang="{language}">
 <meta charset="utf-8">
