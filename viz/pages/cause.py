@@ -37,7 +37,7 @@ def each_hidden(scene: Scene) -> Packed:
         )
     inputs = []
     for word, label in zip(words, labels(trace.typed, say, words), strict=True):
-        name = Label(say("cause.template")) if trace.typed[word.start].in_template else label
+        name = Label(say("token.template")) if trace.typed[word.start].in_template else label
         inputs.append({"label": asdict(name), "span": [word.start, word.stop]})
     preset = None if scene.standalone or not _translates(trace) else presets(say.language)["cause"]
     packed = with_arrays(scene, {kind: ("weights",)}) | {"best": scene.opening_heads([kind])}

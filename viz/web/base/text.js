@@ -59,6 +59,12 @@ export function number(value, digits = 2) {
         .replace("-", "−");
 }
 
+/** With a decimal only where it is small. @param {number} share */
+export function percent(share) {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  return format(share > 0 && share < 0.095 ? "{share:.1%}" : "{share:.0%}", { share });
+}
+
 /** Two decimals, or a power of ten with that many where they would show nothing. @param {number} log */
 export function probabilityText(log, decimals = 0) {
   if (Math.exp(log) === 0) return "0"; // the model rules it out

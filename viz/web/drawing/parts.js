@@ -2,7 +2,8 @@
 
 /** @import {Box} from "./marks.js" */
 /** @import {Room} from "./room.js" */
-import { paragraph } from "#web/drawing/marks.js";
+import { sumOf } from "#web/base/sums.js";
+import { box, paragraph } from "#web/drawing/marks.js";
 
 /** Boxes of these relative sizes beneath `top`: in a row, or on a phone in a column.
  * @param {number[]} sizes @param {Room} room @param {number} top @returns {Box[]} */
@@ -10,7 +11,7 @@ export function sideBySide(sizes, room, top) {
   const whole = { x: 0, y: top, width: room.width, height: room.height - top };
   const gap = room.font * (room.isNarrow ? 1 : 1.8);
   const length = (room.isNarrow ? whole.height : whole.width) - gap * (sizes.length - 1);
-  const scale = length / sizes.reduce((sum, each) => sum + each, 0);
+  const scale = length / sumOf(sizes);
   let start = 0;
   return sizes.map((size) => {
     const part = room.isNarrow
@@ -20,6 +21,10 @@ export function sideBySide(sizes, room, top) {
     return { ...whole, ...part };
   });
 }
+
+/** The background of a part. @param {string} key @param {Box} place @param {Room} room */
+export const backing = (key, place, { colours, font }) =>
+  box(key, place, { fill: colours.wash, rounding: font * 0.6 });
 
 /** A title and a line of explanation at the top of a box, and the rest of that box.
  * @param {string} key @param {string} title @param {string} about May be empty.

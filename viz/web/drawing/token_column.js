@@ -1,8 +1,9 @@
 /** Tokens that run down the picture, for when a row has no room. It is used as `tokenRow` is. */
 
+import { shorten } from "#web/base/dom.js";
 /** @import {Look, Mark} from "./marks.js" */
 /** @import {Room} from "./room.js" */
-import { shorten } from "#web/base/dom.js";
+import { sumOf } from "#web/base/sums.js";
 import { label } from "#web/drawing/marks.js";
 
 const LONGEST = 14; // characters
@@ -21,7 +22,7 @@ export function tokenColumn(labels, top, bottom, room) {
   const spare = (bottom - top - 2 * margin) / (font * LEADING) - own;
   const minor = Math.max(LEAST, Math.min(1, spare / (labels.length - own || 1)));
   const shares = labels.map(({ in_template }) => (in_template ? minor : 1));
-  const scale = (bottom - top - 2 * margin) / shares.reduce((sum, each) => sum + each, 0);
+  const scale = (bottom - top - 2 * margin) / sumOf(shares);
   let end = top + margin;
   const ys = shares.map((share) => {
     end += share * scale;

@@ -1,8 +1,9 @@
 /** A row of tokens that fits its room: level if they can be read so, and otherwise slanted. */
 
+import { shorten } from "#web/base/dom.js";
 /** @import {Look, Mark} from "./marks.js" */
 /** @import {Room} from "./room.js" */
-import { shorten } from "#web/base/dom.js";
+import { sumOf } from "#web/base/sums.js";
 import { label } from "#web/drawing/marks.js";
 
 const LONGEST = 14; // characters
@@ -23,7 +24,7 @@ export function tokenRow(labels, left, right, room, { isEven = false, largest = 
     ({ text, note }) => Math.max(widthOf(text), noteSize * widthOf(note)) + 0.5,
   );
   const needed = isEven ? own.map(() => Math.max(...own)) : own;
-  const fitting = (right - left) / needed.reduce((sum, each) => sum + each, 0);
+  const fitting = (right - left) / sumOf(needed);
   const isLevel = fitting >= room.smallest;
   const step = (right - left) / names.length;
   const font = isLevel

@@ -1,6 +1,6 @@
 /** The attention explorer. It paints a new selection at once, and only then reports it. */
 
-import { fill, html } from "#web/base/dom.js";
+import { ARROWS, fill, html } from "#web/base/dom.js";
 import { largestAt, openingRow } from "#web/base/packed.js";
 import { dragMode, readTheme } from "#web/base/theme.js";
 /** @import {Changes, Context, Part} from "#web/panels/renderer.js" */
@@ -35,8 +35,6 @@ import { explain } from "#web/panels/meanings.js";
  * @property {Theme} theme
  */
 
-/** @type {Record<string, number[]>} Steps in layer and in head. */
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const A_CELL = { page: "inside", part: "cell" };
 const WITHOUT_DETAIL = { words: false, skip_first: false };
 const [SHORT, MIDDLING] = [10, 16]; // tokens, at most

@@ -87,7 +87,7 @@ export function changesIn(view, config, say) {
 }
 
 /** @param {Trace} trace @param {View} view @param {Carried} about @param {Site} site @returns {PackedTrace} */
-export function packedOf(trace, view, about, site) {
+function packedOf(trace, view, about, site) {
   const { encoder, decoder, predictions } = trace;
   /** @type {Record<string, any[]>} */
   const attention = {

@@ -1,6 +1,7 @@
 /** What a reader should know before trusting a run. The twin of viz/text/notes.py. */
 
 import { shorten } from "#web/base/dom.js";
+import { meanOf } from "#web/base/sums.js";
 /** @import {About} from "#web/model/loading.js" */
 /** @import {Trace} from "#web/model/trace.js" */
 import { hasHangul } from "#web/model/text.js";
@@ -34,7 +35,7 @@ export function notesOn({ source_language, longest_trained }, trace, tables, cha
   /** @type {Note[]} */ const doubts = [];
   const notes = [...onReading(source_language, trace, typed, tables)];
   const shares = predictions.map((each) => Math.exp(each.log_probability));
-  const probability = shares.reduce((sum, share) => sum + share) / shares.length;
+  const probability = meanOf(shares);
   if (longest_trained && source.length > longest_trained) {
     doubts.push(note("long", { model, count: source.length, longest: longest_trained }));
   }

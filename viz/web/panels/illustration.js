@@ -3,15 +3,12 @@
 /** @import {Context, Panel, Part} from "./renderer.js" */
 /** @import {Theme} from "#web/base/theme.js" */
 /** @import {Drag, Mark} from "#web/drawing/marks.js" */
-import { html } from "#web/base/dom.js";
+import { ARROWS, html } from "#web/base/dom.js";
 import { createSaver } from "#web/base/saving.js";
 import { readTheme } from "#web/base/theme.js";
 import { roomOf } from "#web/drawing/room.js";
 import { createSurface } from "#web/drawing/surface.js";
 import { explain, meaningsOf } from "#web/panels/meanings.js";
-
-/** @type {Record<string, number[]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** @param {Context} context @returns {Part} */
 export function createIllustration(context) {
@@ -92,7 +89,8 @@ export function createIllustration(context) {
     if (!drag || !way) return;
     event.preventDefault();
     event.stopPropagation();
-    context.onAsk(drag.changesAt(drag.at.map((each, axis) => each + way[axis] * drag.step)));
+    const [[x, y], [down, right]] = [drag.at, way];
+    context.onAsk(drag.changesAt([x + right * drag.step, y + down * drag.step]));
   };
 
   const resizing = new ResizeObserver(paint);

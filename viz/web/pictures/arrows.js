@@ -8,7 +8,7 @@ import { shorten } from "#web/base/dom.js";
 import { largestAt, placeOf, queryOf, rowsOf, vectorOf } from "#web/base/packed.js";
 import { format } from "#web/base/text.js";
 import { box, illustration, label } from "#web/drawing/marks.js";
-import { headed, inset, sideBySide } from "#web/drawing/parts.js";
+import { backing, headed, inset, sideBySide } from "#web/drawing/parts.js";
 import { player, stageOf } from "#web/drawing/player.js";
 import * as linear from "#web/drawing/projection.js";
 import { tokenRow } from "#web/drawing/tokens.js";
@@ -105,8 +105,7 @@ function marksOf({ say }, place, row, stage, room) {
     const words = [`${at + 1}. ${say(`arrows.${name}_title`)}`, say(`arrows.${about}`)];
     return headed(`part ${name}`, words[0], words[1], inset(places[at], room.font * 0.6), room);
   });
-  const backing = { fill: room.colours.wash, rounding: room.font * 0.6 };
-  const marks = [...asking, ...places.map((each, at) => box(`part ${at}`, each, backing))];
+  const marks = [...asking, ...places.map((each, at) => backing(`part ${at}`, each, room))];
   const waiting = Object.entries({ weights, values }).filter(([name]) => !has(name));
   marks.push(...waiting.flatMap(([, part]) => part.marks).map(faded));
   const projection = say("arrows.projection", { count: place.record.keys.shape[2] });

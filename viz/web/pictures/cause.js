@@ -1,13 +1,15 @@
 /** Which word mattered: where a head looks for one word of the answer, above what hiding each word does. */
 
+import { largestAt, placeOf, vectorOf } from "#web/base/packed.js";
 /** @import {Input, Place} from "#web/base/packed.js" */
 /** @import {Kind, Label} from "#web/explorer/data.js" */
 /** @import {Changes} from "#web/panels/renderer.js" */
 /** @import {Drawing} from "./controls.js" */
-import { largestAt, placeOf, vectorOf } from "#web/base/packed.js";
+import { meanOf, sumOf } from "#web/base/sums.js";
+import { percent } from "#web/base/text.js";
 import { only } from "#web/base/view.js";
 import { illustration } from "#web/drawing/marks.js";
-import { causeMarks, percent } from "#web/pictures/cause_marks.js";
+import { causeMarks } from "#web/pictures/cause_marks.js";
 import { button, headMenu, layerMenu, menu, range } from "#web/pictures/controls.js";
 
 /**
@@ -75,8 +77,7 @@ function findingOf(input, { inputs, outputs, kind }, place) {
   const chosen = chosenIn(input, outputs, kind);
   const { rows, without, probability } = outputs[chosen];
   const keys = meanWeights(place, rows);
-  const weightOf = (/** @type {number[]} */ span) =>
-    keys.slice(...span).reduce((sum, weight) => sum + weight, 0);
+  const weightOf = (/** @type {number[]} */ span) => sumOf(keys.slice(...span));
   /** @type {Column[]} */
   const columns = inputs.map(({ label, span }, at) => ({
     label,
@@ -123,10 +124,7 @@ function chosenIn({ view }, outputs, kind) {
 function meanWeights({ record, head, isMean }, rows) {
   const heads = isMean ? range(0, record.weights.shape[0] - 1) : [head];
   const every = heads.flatMap((each) => rows.map((row) => vectorOf(record.weights, each, row)));
-  return Array.from(
-    every[0],
-    (_, key) => every.reduce((sum, row) => sum + row[key], 0) / every.length,
-  );
+  return Array.from(every[0], (_, key) => meanOf(every.map((row) => row[key])));
 }
 
 /** @param {Input} input @param {Place} place @param {Finding} finding */

@@ -1,26 +1,21 @@
 /** The marks of "Which word mattered": the answer, bands to the input, and what hiding each word changes. */
 
+import { shorten } from "#web/base/dom.js";
+import { format, percent } from "#web/base/text.js";
+import { excerpt } from "#web/drawing/excerpt.js";
+import { arrow, band, dot, label, line, paragraph } from "#web/drawing/marks.js";
 /** @import {Place} from "#web/base/packed.js" */
 /** @import {Say} from "#web/base/text.js" */
 /** @import {Box, Mark} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {Finding} from "./cause.js" */
-import { shorten } from "#web/base/dom.js";
-import { format } from "#web/base/text.js";
-import { excerpt } from "#web/drawing/excerpt.js";
-import { arrow, band, box, dot, label, line, paragraph } from "#web/drawing/marks.js";
+import { backing } from "#web/drawing/parts.js";
 
 /** @typedef {ReturnType<typeof excerpt>["shown"]} Shown */
 
 const WIDEST_BAND = 2.6; // font sizes, for a weight of 1
 const [LEFT_MARGIN, RIGHT_MARGIN] = [13, 7]; // font sizes, for the headings and the line's name
 const LEAST_NAMED = 0.05; // of the weights
-
-/** With more digits where it is small. @param {number} share */
-export function percent(share) {
-  if (share > 0 && share < 0.0005) return "<0.1%";
-  return format(share > 0 && share < 0.095 ? "{share:.1%}" : "{share:.0%}", { share });
-}
 
 /** @param {Say} say @param {Place} place @param {Finding} finding @param {Room} room @returns {Mark[]} */
 export function causeMarks(say, place, finding, room) {
@@ -91,7 +86,7 @@ function part(key, title, about, place, room) {
   const lesser = { ...look, size: Math.max(size * 0.85, room.smallest), colour: colours.faint };
   const below = [at[0], at[1] + titled.length * size * 1.35];
   return [
-    box(`part ${key}`, place, { fill: colours.wash, rounding: font * 0.6 }),
+    backing(`part ${key}`, place, room),
     ...titled,
     ...paragraph(`about ${key}`, below, about, width, room, lesser),
   ];

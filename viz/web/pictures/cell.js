@@ -1,10 +1,11 @@
 /** One cell's arithmetic: from a query and its keys to the result of all heads. */
 
+import { largestAt, measureOf, placeOf, queryOf, rowsOf, vectorOf } from "#web/base/packed.js";
+import { formula, number } from "#web/base/text.js";
 /** @import {Block} from "./board.js" */
 /** @import {Drawing} from "./controls.js" */
 /** @import {Place, Input} from "#web/base/packed.js" */
-import { largestAt, measureOf, placeOf, queryOf, rowsOf, vectorOf } from "#web/base/packed.js";
-import { formula, number } from "#web/base/text.js";
+import { dotProduct } from "#web/drawing/projection.js";
 import {
   BARE,
   Board,
@@ -81,7 +82,7 @@ function arithmeticOf(input, place) {
   const key = view.key ?? largestAt(weights);
 
   /** @type {Record<string, number[]>} Every key's number, at each stage before the softmax. */
-  const stages = { product: keys.map((k) => k.reduce((sum, x, at) => sum + x * q[at], 0)) };
+  const stages = { product: keys.map((k) => dotProduct(k, q)) };
   const last = () => /** @type {number[]} */ (Object.values(stages).at(-1));
   const bias = record.bias && vectorOf(record.bias, head, query);
   if (record.scaled) stages.scaled = last().map((product) => product / Math.sqrt(q.length));

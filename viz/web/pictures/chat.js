@@ -7,7 +7,7 @@
 /** @import {Drawing} from "./controls.js" */
 import { probabilityText } from "#web/base/text.js";
 import { arrow, box, illustration, label, line } from "#web/drawing/marks.js";
-import { headed, inset, sideBySide } from "#web/drawing/parts.js";
+import { backing, headed, inset, sideBySide } from "#web/drawing/parts.js";
 import { player, stageOf } from "#web/drawing/player.js";
 import { chipsOf, linesOf, typeset } from "#web/pictures/chat_text.js";
 import { button } from "#web/pictures/controls.js";
@@ -78,7 +78,7 @@ const colourOf = (part, { colours }) =>
 /** @param {Input} input @param {Chat} chat @param {number} written @param {Room} room */
 function marksOf(input, chat, written, room) {
   const { say, view } = input;
-  const { colours, font } = room;
+  const { font } = room;
   const phoneTop = Math.min(font * 12, room.height * 0.4);
   const places = sideBySide(room.isNarrow ? [phoneTop, room.height - phoneTop] : [1, 2.6], room, 0);
   const about = say(chat.has_template ? "chat.read_about" : "chat.read_about_bare");
@@ -94,9 +94,8 @@ function marksOf(input, chat, written, room) {
   // The whole answer is laid out, so that nothing shifts while it grows.
   const { chips, size } = typeset(chipsOf(chat.tokens, view.folded && foldedName), sheet, room);
   const shown = chips.slice(0, chips.length - chat.log_probabilities.length + written);
-  const backing = { fill: colours.wash, rounding: font * 0.6 };
   return [
-    ...places.map((place, at) => box(`part ${at}`, place, backing)),
+    ...places.map((place, at) => backing(`part ${at}`, place, room)),
     ...seen.marks,
     ...read.marks,
     ...bubbles(chat, written, chips, seen.rest, sheet.x, room),

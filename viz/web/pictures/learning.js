@@ -1,5 +1,6 @@
 /** A toy's training, step by step, alone or beside a run that differs in one thing. */
 
+import { sumOf } from "#web/base/sums.js";
 import { number } from "#web/base/text.js";
 /** @import {Label} from "#web/explorer/data.js" */
 /** @import {Block} from "./board.js" */
@@ -143,7 +144,7 @@ function attention({ view, toy: { source, target, aligned }, say }, board, runs,
   }
   const { weights } = runs[runs.length - 1];
   const onIt = aligned.map((key, row) => weights[row][isOwn ? row + 1 : key]);
-  return { share: sum(onIt) / onIt.length };
+  return { share: sumOf(onIt) / onIt.length };
 }
 
 /** @param {Toy} input @param {Board} board @param {Shown[]} runs @param {number} edge */
@@ -203,12 +204,9 @@ function padding({ toy, say, palette }) {
     .axes(BARE, named([say("learning.with_padding"), say("learning.without_padding")]));
   return {
     picture: board.chart(say("learning.toy"), false),
-    caption: say("learning.caption_padding", { share: sum(unmasked.slice(length)) }),
+    caption: say("learning.caption_padding", { share: sumOf(unmasked.slice(length)) }),
   };
 }
 
 /** @param {string} name @param {string} colour */
 const painted = (name, colour) => `<span style="color:${colour}"><b>${name}</b></span>`;
-
-/** @param {number[]} numbers */
-const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);

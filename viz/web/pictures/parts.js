@@ -1,14 +1,15 @@
 /** "Take a part out": the unchanged model beside the one that lacks a part. */
 
+import { shorten } from "#web/base/dom.js";
+import { PARTS_OUT } from "#web/base/view.js";
 /** @import {Input, PackedTrace} from "#web/base/packed.js" */
 /** @import {Say} from "#web/base/text.js" */
 /** @import {Box} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {Drawing} from "./controls.js" */
-import { shorten } from "#web/base/dom.js";
-import { PARTS_OUT } from "#web/base/view.js";
-import { box, illustration, label } from "#web/drawing/marks.js";
-import { headed, inset, sideBySide } from "#web/drawing/parts.js";
+import { cut } from "#web/drawing/cutting.js";
+import { illustration, label } from "#web/drawing/marks.js";
+import { backing, headed, inset, sideBySide } from "#web/drawing/parts.js";
 import { button, group } from "#web/pictures/controls.js";
 import { answers } from "#web/pictures/parts_answers.js";
 import { layerMarks } from "#web/pictures/parts_layer.js";
@@ -100,12 +101,13 @@ function halfMarks(half, place, { title, subject, out }, effect, say) {
   function fitted(name, level, text, largest, look = {}) {
     const fitting = (largest * width) / Math.max(room.widthOf(text, largest), 1);
     const size = Math.max(Math.min(largest, fitting), room.smallest);
-    let most = text.length;
-    while (most > 2 && room.widthOf(shorten(text, most), size) > width + 1) most--;
-    return label(`${key} ${name}`, [middle, level], shorten(text, most), { size, ...look });
+    return label(`${key} ${name}`, [middle, level], cut(text, width, size, room), {
+      size,
+      ...look,
+    });
   }
   return [
-    box(`${key} backing`, place, { fill: room.colours.wash, rounding: font * 0.6 }),
+    backing(`${key} backing`, place, room),
     ...heading.marks,
     ...layerMarks(half, layer, subject, out, say),
     fitted("finding", y + font * 5.9, effect.finding(run), font * 1.2, { colour, isBold: true }),

@@ -3,6 +3,7 @@
 /** @import {Say} from "#web/base/text.js" */
 /** @import {Box, Mark} from "#web/drawing/marks.js" */
 /** @import {Half} from "./parts.js" */
+import { sumOf } from "#web/base/sums.js";
 import { arrow, box, label, line, path, written } from "#web/drawing/marks.js";
 
 const [GAP, PADDING] = [1, 0.9]; // in font sizes
@@ -12,7 +13,7 @@ const [GAP, PADDING] = [1, 0.9]; // in font sizes
 export function layerMarks({ key, run, colour, room }, place, subject, out, say) {
   const steps = stepsOf(run.config.design.pre_norm, say);
   const widths = steps.map(({ text }) => room.widthOf(text, 100) / 100 + PADDING);
-  const needed = widths.reduce((sum, each) => sum + each, 0);
+  const needed = sumOf(widths);
   const size = Math.max(Math.min(room.font, place.width / (needed + 7 * GAP)), room.smallest);
   const gap = Math.min((place.width - needed * size) / (steps.length + 1), 2 * size);
   const [level, tall] = [place.y + place.height - size * 1.1, size * 1.7];

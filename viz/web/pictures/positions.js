@@ -3,6 +3,7 @@
 import { rowsOf } from "#web/base/packed.js";
 import { formula } from "#web/base/text.js";
 import { player, stageOf } from "#web/drawing/player.js";
+import { dotProduct } from "#web/drawing/projection.js";
 /** @import {Drawing} from "./controls.js" */
 /** @import {Input} from "#web/base/packed.js" */
 import { positionalEncoding } from "#web/model/positions.js";
@@ -181,9 +182,7 @@ export function similarity(input) {
     const length = Math.hypot(...row) || 1;
     return row.map((each) => each / length);
   });
-  const cosines = units.map((one) =>
-    units.map((other) => one.reduce((sum, x, at) => sum + x * other[at], 0)),
-  );
+  const cosines = units.map((one) => units.map((other) => dotProduct(one, other)));
   const legend = { orientation: "h", x: 0.77, xanchor: "center", y: 0.01, yanchor: "bottom" };
   const [board, position] = [
     new Board(palette, { showlegend: true, legend }),

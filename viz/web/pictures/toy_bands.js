@@ -3,6 +3,7 @@
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {Drawing} from "./controls.js" */
 /** @import {Toy} from "./learning.js" */
+import { meanOf } from "#web/base/sums.js";
 import { number } from "#web/base/text.js";
 import { cut } from "#web/drawing/cutting.js";
 import { box, illustration, label } from "#web/drawing/marks.js";
@@ -18,7 +19,7 @@ export function bands(input) {
   const { at, controls } = parts.framePlayer(input);
   const { step, weights, right } = frames[at];
   const matching = toy.aligned.map((column, row) => weights[row][column]);
-  const share = matching.reduce((sum, each) => sum + each) / matching.length;
+  const share = meanOf(matching);
   const caption = say("toy.caption_bands", { parameters, step, share, right, count: toy.unseen });
   return {
     picture: illustration({

@@ -3,8 +3,8 @@
 /** @import {Box, Mark, Point} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {Toy} from "./learning.js" */
-import { band, box, dot, label, line } from "#web/drawing/marks.js";
-import { headed, inset } from "#web/drawing/parts.js";
+import { band, dot, label, line } from "#web/drawing/marks.js";
+import { backing, headed, inset } from "#web/drawing/parts.js";
 import { player } from "#web/drawing/player.js";
 import { tokenRow } from "#web/drawing/tokens.js";
 import { slider } from "#web/pictures/controls.js";
@@ -40,9 +40,11 @@ export function framePlayer(input) {
 /** A tinted part under its heading. @param {string} key @param {string} title @param {string} about
  * @param {Box} place @param {Room} room */
 export function card(key, title, about, place, room) {
-  const backing = box(`${key} card`, place, { fill: room.colours.wash, rounding: room.font * 0.6 });
   const { marks, rest } = headed(key, title, about, inset(place, room.font * 0.6), room);
-  return { marks: [backing, ...marks], rest: inset(rest, 0, room.font * 0.3) };
+  return {
+    marks: [backing(`${key} card`, place, room), ...marks],
+    rest: inset(rest, 0, room.font * 0.3),
+  };
 }
 
 /** The source above and its translation below. `top` and `bottom` bound what lies between them.

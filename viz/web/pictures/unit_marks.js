@@ -10,7 +10,7 @@ import { cut } from "#web/drawing/cutting.js";
 import { excerpt } from "#web/drawing/excerpt.js";
 import { band, box, dot, label, line, paragraph } from "#web/drawing/marks.js";
 import { around } from "#web/drawing/naming.js";
-import { inset, sideBySide } from "#web/drawing/parts.js";
+import { backing, inset, sideBySide } from "#web/drawing/parts.js";
 
 const WIDEST_BAND = 0.8; // font sizes
 export const WEAK = 0.25; // of the strongest example
@@ -45,7 +45,7 @@ export function unitMarks(say, { tokens, query, cards, full, written, title, rem
     const { activation } = card;
     const look = { colour: colours.mark, width: share * WIDEST_BAND * font, facts: { activation } };
     return [
-      box(`card ${at}`, place, { fill: colours.wash, rounding: font * 0.6 }),
+      backing(`card ${at}`, place, room),
       // On a phone the cards are beneath one another, and a band would cross those above.
       ...(isNarrow && at ? [] : [band(`firing ${at}`, from, centre, { ...look, opacity: 0.55 })]),
       dot(`unit ${at}`, centre, font * (0.3 + 0.45 * Math.sqrt(share)), { colour: colours.mark }),

@@ -1,14 +1,15 @@
 /** The output for a vision Transformer: point at a patch, and see where it looks. */
 
+import { ARROWS, html } from "#web/base/dom.js";
+import { createSaver } from "#web/base/saving.js";
 /** @import {Context, Setting} from "#web/panels/renderer.js" */
 /** @import {Body, Open} from "./patches.js" */
-import { html } from "#web/base/dom.js";
-import { createSaver } from "#web/base/saving.js";
+import { percent } from "#web/base/text.js";
 import { readTheme } from "#web/base/theme.js";
 import { roomOf } from "#web/drawing/room.js";
 import { createSurface } from "#web/drawing/surface.js";
 import { joinNotebook, storedOutput } from "#web/hosts/notebook/frame.js";
-import { ARROWS, createHeads, headTitle } from "#web/hosts/notebook/image_heads.js";
+import { createHeads, headTitle } from "#web/hosts/notebook/image_heads.js";
 import * as patches from "#web/hosts/notebook/patches.js";
 
 /** @param {{body: Body, notes: string[], hint: string, setting: Setting}} output */
@@ -68,7 +69,7 @@ function start({ body, notes, hint, setting }) {
     title.textContent = headTitle(words, open);
     caption.textContent = patches.captionOf(body, open);
     for (const { query, button } of others) {
-      button.textContent = `${body.names[query]} ${patches.percent(weights[query])}`;
+      button.textContent = `${body.names[query]} ${percent(weights[query])}`;
       button.ariaPressed = `${query === open.query}`;
     }
     heads.draw(open);

@@ -1,16 +1,8 @@
 /** Where the same token looks in every head, as a small map each. A click opens that head. */
 
 /** @import {Body, Open} from "./patches.js" */
-import { fill, html } from "#web/base/dom.js";
+import { ARROWS, fill, html } from "#web/base/dom.js";
 import { brightness, weightsOf } from "#web/hosts/notebook/patches.js";
-
-/** @type {Record<string, number[]>} Steps down and across. */
-export const ARROWS = {
-  ArrowUp: [-1, 0],
-  ArrowDown: [1, 0],
-  ArrowLeft: [0, -1],
-  ArrowRight: [0, 1],
-};
 
 /** @param {Record<string, string>} text The explorer's. @param {Omit<Open, "query">} open */
 export const headTitle = (text, { layer, head }) =>

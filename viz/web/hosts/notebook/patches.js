@@ -1,9 +1,10 @@
 /** Where one token of a vision Transformer looks: its picture, dark wherever the weight is low. */
 
-/** @import {Box, Mark, Point} from "#web/drawing/marks.js" */
-/** @import {Room} from "#web/drawing/room.js" */
 import { fill } from "#web/base/dom.js";
 import { largestAt } from "#web/base/packed.js";
+/** @import {Box, Mark, Point} from "#web/drawing/marks.js" */
+/** @import {Room} from "#web/drawing/room.js" */
+import { percent } from "#web/base/text.js";
 import { arrow, between, box } from "#web/drawing/marks.js";
 import { names } from "#web/drawing/naming.js";
 import { rowOf } from "#web/explorer/data.js";
@@ -25,9 +26,6 @@ import { rowOf } from "#web/explorer/data.js";
 const DARKEST = 0.9; // so that the picture can still be made out
 const ON_DARK = { query: "#ff9a4d", key: "#5ff0c0", paper: "#000" }; // in either theme
 
-/** @param {number} weight */
-export const percent = (weight) => `${(100 * weight).toFixed(weight < 0.0995 ? 1 : 0)}%`;
-
 /** The open query's weight on every token. @param {Body} body @param {Open} open */
 export function weightsOf({ layers, names: tokens }, { layer, head, query }) {
   const { shape, data } = layers[layer - 1];
@@ -36,7 +34,7 @@ export function weightsOf({ layers, names: tokens }, { layer, head, query }) {
 }
 
 /** @param {Body} body @param {Float64Array} weights */
-export const onPatches = ({ first, rows, columns }, weights) =>
+const onPatches = ({ first, rows, columns }, weights) =>
   weights.subarray(first, first + rows * columns);
 
 /** From 0 to 1 for each patch. The root keeps a wide look visible beside one strong patch.

@@ -1,10 +1,11 @@
 /** Where the parts of "The whole model" go: a tower of columns for each stack, from the bottom up. */
 
+import { shorten } from "#web/base/dom.js";
 /** @import {Say} from "#web/base/text.js" */
 /** @import {Box} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {Run, Stack} from "./run.js" */
-import { shorten } from "#web/base/dom.js";
+import { sumOf } from "#web/base/sums.js";
 import { tokenRow } from "#web/drawing/tokens.js";
 
 /**
@@ -56,7 +57,7 @@ export function layOut(run, room, say) {
   const groups = sharedOut(run, Math.floor(free / narrowest));
   // On a phone the names are within the tower, so it is never narrower than they are.
   const counts = groups.map((each) => Math.max(each.length, isNarrow ? 4 : 1));
-  const count = counts.reduce((sum, each) => sum + each);
+  const count = sumOf(counts);
   const pitch = Math.min(free / count, WIDEST * unit);
   const left = (free - pitch * count) / 2 + unit / 2;
 
