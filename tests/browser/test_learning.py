@@ -108,7 +108,7 @@ def test_an_exports_illustrations_go_through_their_stages(page, tmp_path, brief)
     names = {"bands": "After 20 steps", "residual": "At step 20", "chain": "2 of 3"}
     steps = [Step(title=name, view=View(page="learning", learning=name)) for name in names]
     file = tmp_path / "a.html"
-    file.write_bytes(standalone_page(Lecture(step=steps), brief, strings("en")))
+    file.write_bytes(standalone_page(Lecture(step=steps), brief, strings("en")).as_file())
     for number, earlier in enumerate(names.values(), 1):
         page.goto(f"{file.as_uri()}?step={number}")
         page.wait_for_selector(".hs-surface text")
