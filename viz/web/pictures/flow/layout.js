@@ -49,7 +49,9 @@ export function layOut(run, room, say) {
   // A single tower has names on its left, and the token that is fed back on its right.
   const right = hasBoth ? margin + gap : isNarrow ? margin : 8 * unit;
   // With no margin, a long first token would slant out of the room.
-  const slanted = room.widthOf(shorten(stacks[0].names[0].text, 14), room.font) / 2;
+  const [opening] = stacks[0].names;
+  const openingText = opening.in_template ? say("token.template") : shorten(opening.text, 14);
+  const slanted = room.widthOf(openingText, room.font) / 2;
   const indent = isNarrow ? Math.max(slanted - 1.2 * unit, 0) : 0;
   const free = room.width - indent - margin - right - lane - unit;
 
