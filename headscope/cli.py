@@ -12,7 +12,7 @@ from headscope.model.names import full_name
 from headscope.viz.text import strings
 
 _MODEL_HELP = "auto (ko-en for text with Hangul, else en-de), a bundled name, a hub id or a folder"
-_LECTURE_HELP = "a TOML file, or a built-in lesson: attention, transformer or gpt"
+_LECTURE_HELP = "a TOML file, or a built-in lesson: tour, attention, transformer or gpt"
 _TASK_HELP = "for T5: de (the default), fr, ro or free; for a multilingual Marian model: its tag"
 
 
