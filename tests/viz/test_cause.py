@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -77,6 +79,13 @@ def test_a_long_text_keeps_the_word_that_mattered_and_the_one_looked_at(show_tin
     assert 2 < len(dots) < len(without) - 1
     assert np.argmin(without) in dots
     assert np.diff([0, *(x.points[0, 0] for x in dots.values()), room[0]]).min() > 15
+
+
+def test_the_fall_of_an_unlikely_word_can_be_read(show, tiny_gpt):
+    run = {"text": "the dog", "target": "is old", "no_mask": True, "no_norm": True}
+    [caption] = show(page="decoding", decoding="cause", model=tiny_gpt.name, **run).texts("caption")
+    before, after = re.search(r"falls from (\S+) to (\S+)\. ", caption).groups()
+    assert before != after
 
 
 def test_a_blank_alone_has_nothing_to_hide(show, tiny_bert):

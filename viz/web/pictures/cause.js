@@ -6,7 +6,7 @@ import { largestAt, placeOf, vectorOf } from "#web/base/packed.js";
 /** @import {Changes} from "#web/panels/renderer.js" */
 /** @import {Drawing} from "./controls.js" */
 import { meanOf, sumOf } from "#web/base/sums.js";
-import { percent } from "#web/base/text.js";
+import { percent, probabilityText } from "#web/base/text.js";
 import { only } from "#web/base/view.js";
 import { illustration } from "#web/drawing/marks.js";
 import { causeMarks } from "#web/pictures/cause_marks.js";
@@ -36,6 +36,7 @@ import { button, headMenu, layerMenu, menu, range } from "#web/pictures/controls
  */
 
 const LARGE_FALL = 0.1; // of the word's probability
+const UNLIKELY = 0.009;
 
 /** @param {Input & {cause?: Cause}} input @returns {Drawing | null} */
 export function cause(input) {
@@ -130,13 +131,16 @@ function meanWeights({ record, head, isMean }, rows) {
 /** @param {Input} input @param {Place} place @param {Finding} finding */
 function captionOf({ say }, place, { outputs, chosen, columns, lookedAt, needed }) {
   const { label, probability } = outputs[chosen];
-  const facts = { word: label.text, before: percent(probability) };
+  /** A percentage would hide the fall of an unlikely word. @param {number} share */
+  const written = (share) =>
+    probability < UNLIKELY ? probabilityText(Math.log(share), 1) : percent(share);
+  const facts = { word: label.text, before: written(probability) };
   /** @param {string} name @param {number} at */
   const about = (name, at) =>
     say(`cause.${name}`, {
       ...facts,
       input: columns[at].label.text,
-      after: percent(columns[at].without ?? probability),
+      after: written(columns[at].without ?? probability),
     });
   if (columns.every(({ without }) => without === null)) return say("cause.caption_nothing");
   const fall =
