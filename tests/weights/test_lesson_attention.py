@@ -100,7 +100,9 @@ def test_the_real_heads_numbers(step, name):
 
 @BOTH
 def test_without_the_division_nearly_everything_goes_to_one_key(step, language):
-    before, after = (x.z.max(1) for x in step("attention.scaling", language).traces("weights"))
+    shown = step("attention.scaling", language)
+    assert language == "ko" or shown.trace.translation == "Cheolsu ate pizza today."
+    before, after = (x.z.max(1) for x in shown.traces("weights"))
     assert np.median(before) < 0.65 < 0.9 < np.median(after)
 
 
@@ -117,12 +119,15 @@ def test_one_head_looks_at_the_next_token_and_the_tasks_at_the_previous(step, la
 
 
 @pytest.mark.parametrize(
-    ("language", "word", "far"), [("en", "bank", "0.74"), ("ko", "사과", "0.75")]
+    ("language", "word", "far"), [("en", "bank", "0.84"), ("ko", "사과", "0.77")]
 )
 def test_a_word_stays_near_its_like_and_its_other_meaning_leaves(step, language, word, far):
     shown = step("attention.context", language)
     assert texts(shown, "start word") == [word]
     assert [texts(shown, f"sentence {at} likeness")[0][-4:] for at in (1, 2)] == ["0.98", far]
+    view = shown.scene.view
+    for text in (view.text, *view.others.split(". ")):  # so position cannot be what parts them
+        assert shown.scene.after({"text": text}).trace.source[view.query].text == word
 
 
 @BOTH
@@ -145,9 +150,9 @@ def test_the_best_aligner_hardly_matters(step):
     assert link(step("attention.explaining", query=3))[:2] == ("s → meet", "만나")
     assert link(step("attention.explaining", query=4))[:2] == ("meet → tomorrow", "내일")
     before, after = shown.probabilities()
-    assert after == pytest.approx(before, abs=0.03)
+    assert [before, after] == [0.47, 0.48]
     both_off = step("attention.explaining", off=["cross.3.3", "cross.4.5"])
-    assert both_off.probabilities()[1] < before / 3
+    assert both_off.probabilities()[1] == 0.05
 
 
 def test_a_head_that_rests_on_the_end_token_matters_most(step):
@@ -157,7 +162,9 @@ def test_a_head_that_rests_on_the_end_token_matters_most(step):
     assert places[0] == (2, "4", "5")
     assert ranked[0][-1][1] > 5 * ranked[1][-1][1]
     assert ranked[0][-2][1] > 0.5  # of its rows are on the end token
-    assert places.index((2, "3", "3")) > len(places) / 2
+    assert len(places) == 96
+    assert places.index((2, "3", "3")) > 48
+    assert ranked[places.index((2, "3", "3"))][-1][1] == pytest.approx(0, abs=0.05)
 
 
 def test_eight_tokens_have_64_weights(step):

@@ -30,7 +30,9 @@ def test_the_decoder_is_masked_and_the_encoder_is_not(step, language):
     assert "Cheolsu ate pizza" in decoder.trace.translation
     weights = decoder.cells("weights")
     assert (np.isnan(weights) == np.triu(np.ones_like(weights), 1)).all()
-    assert {"She", "letter"} <= {token.text for token in encoder.trace.source}
+    assert [token.text for token in encoder.trace.source[2:4]] == ["a", "long"]
+    ahead = {"en": 0.13, "ko": 0.14}[language]
+    assert encoder.cells("weights")[2, 3] == pytest.approx(ahead, abs=0.005)
     assert (encoder.cells("weights") > 0).all()
     assert (encoder.cells("weights").argmax(1) == len(encoder.trace.source) - 1).all()
 
@@ -47,6 +49,7 @@ def test_gpt_continues_the_days(big):
 def test_later_tokens_leave_the_earlier_keys_and_values_as_they_were(big):
     short, long = big("next_token").trace, big("cache").trace
     assert long.translation == "Thursday, Friday, Saturday"
+    assert big("cache").scene.view.query == long.prompt_length == 6
     for before, after in zip(short.attention("decoder"), long.attention("decoder"), strict=True):
         count = before.keys.shape[1]
         assert count < after.keys.shape[1]
@@ -58,7 +61,12 @@ def test_the_cat_has_no_favourite_place_and_the_sofa_is_drawn(big):
     shown = big("sampling")
     shares = first_choices(shown)
     assert [*shares][:3] == ["floor", "bed", "couch"]
-    assert max(shares.values()) < 0.1
+    ten = np.array([*shares.values()])
+    cooled = ten ** (1 / shown.scene.view.temperature)
+    assert len(ten) == 10
+    floor = [ten[0], ten[0] / ten.sum(), cooled[0] / cooled.sum()]
+    assert floor == pytest.approx([0.08, 0.18, 0.22], abs=0.005)
+    assert cooled[[*shares].index("sofa")] / cooled.sum() == pytest.approx(0.05, abs=0.005)
     assert shown.trace.answer[0].token.text == "sofa"
 
 
@@ -66,6 +74,8 @@ def test_paris_comes_only_at_the_top(big):
     [lens] = big("lens").traces("lens")
     guesses = [row[-1] for row in reversed(lens.text)]
     assert guesses == [*["the"] * 6, "East", "Ing", "Rome", "London", "Paris", "Paris"]
+    assert lens.z[0][-1] == pytest.approx(0.07, abs=0.005)
+    assert big("lens").trace.config.design.tied_output
 
 
 def test_units_for_japan_and_for_places_vote_for_tokyo(big):
@@ -75,7 +85,9 @@ def test_units_for_japan_and_for_places_vote_for_tokyo(big):
     assert "36,864" in " ".join(texts(shown, "title"))
     assert {"Kyoto", "Suzuki"} <= japan
     assert {"Switzerland", "Chicago", "London"} <= places
-    assert "Tokyo" not in japan | places
+    names = {*texts(shown, "promoted 1")}
+    assert {"Makoto", "-osuke", "「"} <= names
+    assert "Tokyo" not in japan | names | places
     assert "Kyoto" in texts(shown, "example 0")
 
 
@@ -86,6 +98,9 @@ def test_a_head_rests_on_the_first_token_until_the_list_repeats(big):
     place = shown.scene.place
     looked_at = [place.columns[key].text for key in place.weights.argmax(1)]
     assert (looked_at[:6], looked_at[7]) == (["l"] * 6, "seven")
+    earlier = shown.trace.weights("decoder")[: place.layer]
+    coat = int(place.weights[place.query].argmax())
+    assert earlier[:, :, coat, coat - 1].max() > 0.9  # a head that looks one token back
 
 
 def test_feed_forward_has_the_largest_share_of_the_parameters(big):
@@ -95,7 +110,7 @@ def test_feed_forward_has_the_largest_share_of_the_parameters(big):
     assert [round(x["feed_forward"] / x["attention"], 1) for x in parameters.layers] == [2] * 12
     assert texts(shown, "feed_forward name")[0].endswith("46%")
     assert texts(shown, "attention name")[0].endswith("23%")
-    assert parameters.embeddings < 0.4 * parameters.total
+    assert parameters.embeddings / parameters.total == pytest.approx(0.32, abs=0.005)
     assert "50,257 tokens × 768 numbers" in texts(shown)
 
 
@@ -113,6 +128,7 @@ def test_the_question_is_answered_only_in_its_template(big):
     assert (len(template), len(chat.typed), len(bare.typed)) == (30, 37, 7)
     assert "".join(template).startswith("<|im_start|>system↵")
     assert "".join(template).endswith("<|im_start|>user↵<|im_end|>↵<|im_start|>assistant↵")
+    assert template[-3:-1] == ["ass", "istant"]
     assert chat.translation == big("memory").trace.translation == "The capital of Korea is Seoul."
     assert [x.piece for x in (chat.answer_tokens[-1], *bare.answer_tokens)] == ["<|im_end|>"] * 2
     assert parameters_of(big("chat")).total == pytest.approx(124e6, rel=0.1)
@@ -134,19 +150,22 @@ def test_bert_fills_the_blank_from_what_follows(big):
 
 def test_in_bert_the_last_word_decides_where_it_looks(big):
     sentences = steps_of("gpt", "en")["tired"]["sentences"]
-    nouns = (("animal", "street"), ("street", "animal"))
-    for sentence, (more, less) in zip(sentences, nouns, strict=True):
+    nouns = (("street", "animal", [0.59, 0.01]), ("animal", "street", [0.28, 0.07]))
+    for sentence, (more, less, weights) in zip(sentences, nouns, strict=True):
         shown = big("tired", text=sentence["text"])
         place = shown.scene.place
         row = dict(zip((x.text for x in place.columns), place.weights[place.query], strict=True))
         assert link(shown)[:2] == ("it", more)
-        assert row[more] > 3 * row[less]
+        assert [row[more], row[less]] == pytest.approx(weights, abs=0.005)
+        assert place.weights[place.query, -3] < 0.02  # the last word
     assert shown.trace.weights("encoder").shape[:2] == (12, 12)
 
 
 def test_in_gpt_a_later_word_cannot_change_it(big):
-    tired = big("gpt_it")
-    wide = big("gpt_it", text=tired.scene.view.text.replace("tired", "wide"))
+    wide = big("gpt_it")
+    tired = big("gpt_it", text=wide.scene.view.text.replace("wide", "tired"))
+    assert link(wide)[1] == "animal"
+    assert wide.trace.typed != tired.trace.typed
     at = tired.scene.place.query
     assert tired.trace.typed[at].text == "it"
     np.testing.assert_allclose(

@@ -19,6 +19,8 @@ def test_the_column_of_ate_reads_the_pizza_and_writes_it(step):
     trace, at = shown.trace, shown.scene.view.query
     assert (trace.decoder.tokens[at].text, trace.predictions[at].token.text) == ("ate", "pizza")
     assert trace.source[trace.weights("cross")[-1, :, at].mean(0).argmax()].text == "피자"
+    assert trace.weights("cross")[-1, :, at].mean(0).max() == pytest.approx(0.89, abs=0.005)
+    assert trace.config.design.tied_output  # a token's score is a dot product with its embedding
     assert (trace.config.encoder.layers, trace.config.d_model) == (4, 2 * 96)
 
 
@@ -98,10 +100,12 @@ def test_the_decoder_hesitates(step):
 def test_greedy_loses(step):
     shown = step("transformer.beams")
     trace = shown.trace
-    best = shown.scene.runner.search(shown.scene.request, trace, 4).finished[0]
+    best = shown.scene.runner.search(shown.scene.request, trace, shown.scene.view.beams).finished[0]
     assert trace.translation.startswith("There is ")
     assert trace.worded(best.tokens) == "There are many things to do."
-    assert np.exp(best.log_probability) > 1.3 * np.exp(trace.log_probability)
+    assert shown.scene.view.beams == 2
+    ends = np.exp([best.log_probability, trace.log_probability])
+    assert ends == pytest.approx([0.11, 0.03], abs=0.005)
 
 
 def test_the_wrong_word_has_by_far_the_highest_loss(step):
@@ -109,7 +113,14 @@ def test_the_wrong_word_has_by_far_the_highest_loss(step):
         step("transformer.training").trace.predictions, key=lambda x: -x.log_probability
     )
     assert worst.token.text == "rice"
+    assert worst.log_probability == pytest.approx(-10.30, abs=0.005)
+    assert np.exp(-worst.log_probability) == pytest.approx(30_000, rel=0.02)
     assert worst.log_probability < 5 * others[-1].log_probability
+
+
+def test_the_untrained_toy_repeats_one_korean_word(step):
+    written = [getattr(mark, "text", "") for mark in step("transformer.learning").marks()]
+    assert any("여우 여우" in text for text in written)
 
 
 def test_unmasked_padding_takes_about_a_quarter():
@@ -136,5 +147,6 @@ def test_the_same_token_twice_stays_equal_without_positions(step, language):
 
 
 def test_positions_three_apart_are_equally_alike(step):
-    alike = step("transformer.distance").traces()[0].z
-    assert alike[2, 5] == pytest.approx(alike[42, 45], abs=1e-4)
+    table, *curves = step("transformer.distance").traces()
+    assert table.z[16, 19] == pytest.approx(table.z[48, 51], abs=1e-4)
+    assert {16, 48} <= {int(np.argmax(curve.y)) for curve in curves}
