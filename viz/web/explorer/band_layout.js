@@ -4,6 +4,7 @@
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {Label} from "./data.js" */
 import { band, path, written } from "#web/drawing/marks.js";
+import { inset } from "#web/drawing/parts.js";
 import { tokenColumn } from "#web/drawing/token_column.js";
 import { tokenRow } from "#web/drawing/tokens.js";
 
@@ -85,7 +86,8 @@ export function betweenTwo(queries, keys, place, room) {
 /** Arcs within one sentence. Those that look back pass on one side, and the others on the other.
  * @param {Label[]} labels @param {boolean} isMasked @param {Box} place @param {Room} room @returns {Layout} */
 export function withinOne(labels, isMasked, place, room) {
-  const [row] = linesOf([labels], place, room) ?? [];
+  const forLoops = room.font * 0.6; // over a short first or last token
+  const [row] = linesOf([labels], inset(place, forLoops, 0), room) ?? [];
   const column = row ? null : columnOf(labels, place, room);
   const { places, step, depth: thickness } = row ?? column;
   const [start, depth] = row ? [place.y, place.height] : [place.x, place.width];

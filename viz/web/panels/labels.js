@@ -147,7 +147,15 @@ function fitTitles(layout, theme) {
   function fit(title, axis) {
     title.font = { size: readable(theme, roomAlong(axis) / widthOf(theme, [title.text], 1)) };
   }
-  for (const note of layout.annotations ?? []) if (note.name) fit(note, axisOf(layout, note.name));
+  const { width, margin } = layout;
+  for (const note of layout.annotations ?? []) {
+    if (!note.name) continue;
+    fit(note, axisOf(layout, note.name));
+    const middle = margin.l + note.x * (width - margin.l - margin.r);
+    const isCut = widthOf(theme, [note.text], note.font.size) > 2 * (width - middle);
+    const hasRoomAbove = note.y < 1 || margin.t >= TWO_LINES * note.font.size;
+    if (isCut && hasRoomAbove) note.text = inTwoLines(note.text);
+  }
   for (const axis of blocksOf(layout).flatMap(Object.values)) {
     if (!axis.title?.text) continue;
     const wordings = shorterWordings(axis.title.text);
@@ -157,6 +165,12 @@ function fitTitles(layout, theme) {
     fit(axis.title, axis);
     axis.title.text = cut(theme, axis.title.text, axis.title.font.size, roomAlong(axis));
   }
+}
+
+/** Broken at the first space past its middle, unless it has markup. @param {string} title */
+function inTwoLines(title) {
+  const at = title.indexOf(" ", title.length / 2);
+  return at < 0 || title.includes("<") ? title : `${title.slice(0, at)}<br>${title.slice(at + 1)}`;
 }
 
 /** "Key (what is looked at): the sentence", "Key: the sentence" and "Key". @param {string} title */

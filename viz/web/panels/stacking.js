@@ -4,6 +4,7 @@
 import { axisOf, blocksOf } from "#web/panels/labels.js";
 
 const [GAP, BELOW] = [7.5, 4]; // font sizes: between two blocks, and of that for the upper's labels
+const SIGN = /^(\s|<[^>]*>)*[→×+=]/;
 const LEGEND = { orientation: "h", x: 0, xanchor: "left", y: 0, yanchor: "bottom", title: {} };
 
 /** For a figure whose layout has `meta.stacks`. @param {Figure} figure @param {number} fontSize */
@@ -29,7 +30,7 @@ export function stack({ data, layout }, fontSize) {
     const text = note.text.replace(": ", ":<br>");
     if (note.name) return { ...note, text, x: 0.5, y: down(note.name)[1], yshift: fontSize / 2 };
     // A sign between two blocks keeps its place in the list, which the stages count.
-    return /^[→×+=]/.test(note.text) ? { ...note, text: " " } : note;
+    return SIGN.test(note.text) ? { ...note, text: " " } : note;
   });
   for (const { colorbar, xaxis } of data.filter((trace) => trace.colorbar)) {
     const [bottom, top] = down(xaxis);

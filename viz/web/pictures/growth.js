@@ -112,7 +112,7 @@ export function growth({ trace, say }, { tokens, at, longest }, place, colours, 
     const ticks = [0, 0.5, 1].flatMap((share) => {
       const [x, text] = [xOf(share * longest), (share * longest).toLocaleString("en")];
       const tick = note(`tick ${name} ${share}`, x, foot + unit, text, { anchor: "middle" });
-      const ends = [top, foot].map((y) => [x, y]);
+      const ends = [yOf(at(share * longest)[first]), foot].map((y) => [x, y]);
       const guide = line(`guide ${name} ${share}`, ends, {
         colour: rule,
         width: 1,
@@ -122,6 +122,9 @@ export function growth({ trace, say }, { tokens, at, longest }, place, colours, 
     });
     const floor = [left, right].map((x) => [x, foot]);
     const [x, y] = [xOf(tokens), yOf(own[first])];
+    // Its label stands above the curve, which rises towards the label's end.
+    const reach = (room.widthOf(say("size.this_text"), small) / (right - left)) * longest;
+    const above = Math.min(y - 1.3 * unit, yOf(at(tokens + reach)[first]) - 0.7 * unit);
     const marked = {
       colour: ink,
       title: inWords(first, own[first]),
@@ -138,7 +141,7 @@ export function growth({ trace, say }, { tokens, at, longest }, place, colours, 
         colour: ink,
       }),
       dot(`own ${name}`, [x, y], 5, { ...marked, outline: paper }),
-      note(`own ${name}`, x - 5, y - 1.3 * unit, say("size.this_text"), marked),
+      note(`own ${name}`, x - 5, above, say("size.this_text"), marked),
     ];
   }
 

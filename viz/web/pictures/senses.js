@@ -179,7 +179,8 @@ function sentenceMarks({ senses, say }, sentence, stage, lines, [left, top], siz
     ["before", "word", "after"].flatMap((name, at) => {
       if (!parts[at].trim()) return [];
       const passed = parts.slice(0, at).join("") + (parts[at].startsWith(" ") ? " " : "");
-      const place = [left + room.widthOf(passed.trimStart(), size), top + row * size * LINE];
+      const x = left + room.widthOf(passed.trimStart(), size) + at; // a pixel between the parts
+      const place = [x, top + row * size * LINE];
       const colour = name === "word" ? room.series[COLOURS[sentence]] : room.colours.ink;
       const look = { size, colour, anchor, isBold: true };
       return label(`${key} ${name} ${row}`, place, parts[at].trim(), look);

@@ -198,7 +198,7 @@ function colourBarOf({ paper, font, layout }, { colorbar: bar, colorscale, zmin,
     ),
     write(
       bar.title.text,
-      Math.min(beyond + widthOf(texts, small), layout.width - titleFont.size * LINE),
+      Math.min(beyond + widthOf(texts, small) + 4, layout.width - titleFont.size * LINE),
       (low + high) / 2,
       titleFont,
       turned,

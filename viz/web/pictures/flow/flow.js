@@ -145,7 +145,9 @@ function heading({ input, run, layout, room }, headline) {
   const { unit, type, left, isNarrow } = layout;
   const width = isNarrow ? room.width - 2 * left : layout.candidates.x - left - 10.5 * unit;
   const isRoomy = run.cross && !isNarrow; // above an encoder, which is the lower tower
-  const size = type(isRoomy ? 1.45 : isNarrow ? 1.05 : 1.2);
+  // Above a single tower, a second line would touch the tower's name.
+  const forOneLine = Math.max(type(1), (98 * width) / room.widthOf(headline, 100));
+  const size = isRoomy ? type(1.45) : isNarrow ? type(1.05) : Math.min(type(1.2), forOneLine);
   const beside = isRoomy ? layout.last.frame.x - left - unit : width;
   const look = { size, isBold: true, anchor: /** @type {const} */ ("start") };
   const lines = paragraph(
