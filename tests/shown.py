@@ -113,7 +113,11 @@ class Shown:
 
     @cached_property
     def panels(self):
-        return in_node(self.scene.say.language, body=self.sent)
+        try:
+            return in_node(self.scene.say.language, body=self.sent)
+        except AssertionError as error:
+            error.add_note(f"at {self.scene.view.to_query()}")
+            raise
 
     def grid(self, kind, words=False):
         """The explorer's. Its weights are by layer and head, with the mean last."""

@@ -66,11 +66,8 @@ async () => {
       if (!plot.layout || node.matches(".hs-row-name")) continue;
       const image = images.find((each) => isIn(middle, each.getBoundingClientRect()));
       const pixel = image && (await colourUnder(image, middle));
-      const ink = rgb(getComputedStyle(node).fill);
-      // The ratio flatters dark ink on a middling colour, and is hard on white.
-      const onCell = light(ink) > 1 ? 3.2 : 5.5;
-      const [ground, least] = pixel?.[3] ? [pixel, onCell] : [rgb(stage.backgroundColor), 3];
-      if (contrast(ink, ground) < least) faults.push(`faint: ${text}`);
+      const [ground, least] = pixel?.[3] ? [pixel, 4.5] : [rgb(stage.backgroundColor), 3];
+      if (contrast(rgb(getComputedStyle(node).fill), ground) < least) faults.push(`faint: ${text}`);
     }
     if (!plot.layout) continue;
 

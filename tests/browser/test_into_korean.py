@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from headscope.cli import main
 from headscope.model.toy import training
+from headscope.viz.lessons import steps_of
 from headscope.viz.text.examples import examples_for
 from tests.browser.charts import choose, explored, go_to
 from tests.browser.test_reveal import number_of
@@ -119,5 +120,5 @@ def test_a_korean_lessons_page_carries_two_models_and_records_the_german_steps(l
     expect(models).to_have_text(["Model: auto", "Model: ko-en", "Model: en-ko"])
     # This sentence is also that of a recording, which has no such experiment.
     go_to(live, language="en", text=RAIN, no_mask=1)
-    enter(live, "The dog bit the man.", "Sentence")
+    enter(live, steps_of("attention", "en")["self_attention"]["view"]["text"], "Sentence")
     expect(live).to_have_url(re.compile("model=en-ko"))

@@ -76,7 +76,7 @@ def test_an_export_shows_each_runs_own_numbers(page, tmp_path, brief, export, la
     say, file = strings(language), tmp_path / "a.html"
     views = [View(page="learning", learning=name, text="The cat sleeps.") for name in VARIANTS]
     lecture = Lecture(step=[Step(title=view.learning, view=view) for view in views])
-    file.write_bytes(export(lecture, brief, say))
+    file.write_bytes(export(lecture, brief, say).as_file())
     page.goto(f"{file.as_uri()}?step=1&page=learning&text=The cat sleeps.&frame=39")
     expect(page.locator(".hs-slider")).to_contain_text(": 20")
 

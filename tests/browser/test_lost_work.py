@@ -209,7 +209,8 @@ def test_a_lecture_that_release_0_2_stored_keeps_its_image_and_its_undo(new_page
     page.goto(f"{address}/?page=lecture&lecture=own")
     expect_titles(page, "Words", "Figure", "The verb moves", "Drift", "Exercise")
     file = (RELEASED / "files/format-2.toml").read_text("utf-8")
-    assert tomllib.loads(download(page, "Download as a file").decode()) == tomllib.loads(file)
+    saved = tomllib.loads(download(page, "Download as a file").decode())
+    assert saved == tomllib.loads(file) | {"format": 3}
     choose(page, "Undo")
     expect_titles(page, "Words", "Figure", "The verb moves", "Exercise", "Drift")
     choose(page, "Present from step 2")

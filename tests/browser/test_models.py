@@ -36,10 +36,12 @@ def test_t5_is_picked_and_every_page_tells_the_truth_about_it(page, visit, t5):
         "Decoding": "Next token's probability",
         "Experiments": "Layer 6",
         "Find a head": "Measure importance",
-        "Inside a layer": "Dot product",
+        "Inside a layer": "adds a bonus for each distance",
     }.items():
         open_page(page, name)
         expect(stage).to_contain_text(truth, timeout=60_000)
+    choose(page, "Numbers")
+    expect(stage).to_contain_text("Dot product")
     expect(stage.locator("msqrt")).to_have_count(0)
     choose(page, "Add and normalise")
     expect(page.locator(".hs-formulas")).to_contain_text("RMSNorm")

@@ -67,17 +67,13 @@ export function shadeOf(theme, weight) {
 }
 
 /** By WCAG's luminance, above which black has more contrast than white. @param {number[]} rgb */
-export const isLight = (rgb) => luminance(rgb) > 0.179;
-
-/** @param {number[]} rgb */
-function luminance(rgb) {
+export function isLight(rgb) {
   const [red, green, blue] = rgb.map((part) => ((part / 255 + 0.055) / 1.055) ** 2.4);
-  return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179;
 }
 
-/** The colour to write in. On a middling blue, white is easier to read than WCAG's ratio says.
- * @param {number[]} rgb */
-export const inkOn = (rgb) => (luminance(rgb) > 0.26 ? "#000" : "#fff");
+/** The colour to write in. @param {number[]} rgb */
+export const inkOn = (rgb) => (isLight(rgb) ? "#000" : "#fff");
 
 /** @param {string[]} scale @param {number} share */
 export function blend(scale, share) {

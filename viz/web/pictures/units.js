@@ -41,7 +41,8 @@ export function units(input) {
   const { side, opening } = data;
   // A translator opens at its encoder, until a row of the decoder has been chosen.
   const isEncoder = view.kind === "encoder" || (view.kind === "cross" && view.query === null);
-  const [layer, query] = [view.layer ? view.layer - 1 : opening.layer, view.query ?? opening.query];
+  const hasLayer = view.layer && view.layer <= data.strongest.length; // the decoder may be deeper
+  const [layer, query] = [hasLayer ? view.layer - 1 : opening.layer, view.query ?? opening.query];
   const strongest = data.strongest[layer];
   if (!strongest || isEncoder !== (side === "encoder")) return null;
 
@@ -106,11 +107,12 @@ function sideChoice({ say }, chosen) {
 }
 
 /** Where the examples come from. @param {Input} input @param {Units} data */
-function remarkOn({ say, trace }, { side, sentences }) {
+function remarkOn({ say, trace, view }, { side, sentences }) {
   const areTranslated = side === "decoder" && kindsOf(trace).length > 1;
   const source = sentences ? (areTranslated ? "translations" : "sentences") : "nowhere";
   const remarks = [say(`units.from_${source}`, { sentences }), say("units.unreadable")];
-  if (sentences && trace.wording[say.language].changes) remarks.push(say("units.unchanged"));
+  const isSwitched = trace.wording[say.language].changes && view.untrained === null;
+  if (sentences && isSwitched) remarks.push(say("units.unchanged"));
   return remarks.join(" ");
 }
 
