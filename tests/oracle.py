@@ -59,6 +59,12 @@ def assert_same_run(translator, reference, trace, tolerance=1e-4):
         np.testing.assert_allclose(trace.weights(kind), expected, atol=tolerance, rtol=0)
 
 
+def assert_alike(found, wanted, atol):
+    """In shape too, which numpy would broadcast."""
+    assert np.shape(found) == np.shape(wanted)
+    np.testing.assert_allclose(found, wanted, atol=atol)
+
+
 def ids(tokens):
     return [token.id for token in tokens]
 

@@ -22,7 +22,14 @@ _OWN = {
     "dinov2_with_registers": _IMAGE | {"image_size": 16},
     "gemma2": _GROUPED | {"sliding_window": 3, "attn_logit_softcapping": None},  # sdpa has none
     "yolos": _IMAGE | {"num_detection_tokens": 3},
-    "swin": _IMAGE | {"embed_dim": 16, "depths": [2], "window_size": 2, "num_attention_heads": [4]},
+    "swin": _IMAGE
+    | {
+        "embed_dim": 16,
+        "depths": [2],
+        "window_size": 2,
+        "num_heads": [4],
+        "num_attention_heads": [4],
+    },
     "modernbert": {"local_attention": 4, "cls_token_id": 1, "sep_token_id": 3},
     "deberta-v2": {"relative_attention": True, "pos_att_type": ["p2c", "c2p"]},
     "bart": {"decoder_layers": 2, "decoder_attention_heads": 4, "init_std": 0.2}

@@ -84,6 +84,9 @@ class Learner:
         names = (re.sub(r"coder\.(?=\d)", "coder.layers.", name) for name in state["model"])
         self.model.load_state_dict(dict(zip(names, state["model"].values(), strict=True)))
         for optimiser, saved in zip(self._optimisers, state["optimisers"], strict=True):
+            for group in saved["param_groups"]:
+                if "fused" in group:  # that was the choice of the torch that saved it
+                    group["fused"] = _FUSED
             optimiser.load_state_dict(saved)
         torch.set_rng_state(state["random"])
 

@@ -5,6 +5,7 @@ import re
 import secrets
 import shutil
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,9 @@ def assert_drawn(page, count):
         expect(frame.content_frame.locator(".hm").first).to_be_visible()
 
 
+@pytest.mark.skipif(
+    version("plotly").startswith("6.0."), reason="it stores plotly.js and asks for MathJax"
+)
 def test_the_tour_runs_keeps_to_its_own_keys_and_outlives_its_kernel(lab, new_page, tmp_path):
     from nbconvert import HTMLExporter  # slow to import, and `make test` leaves this test out
 

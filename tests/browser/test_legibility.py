@@ -46,7 +46,12 @@ def walk(page, fields, sizes):
 
 
 @pytest.mark.parametrize(
-    ("length", "sizes"), [("short", SIZES[:1]), ("middling", SIZES), ("long", SIZES[1:])]
+    ("length", "sizes"),
+    [
+        ("short", SIZES[:1]),
+        ("middling", SIZES),
+        pytest.param("long", SIZES[1:], marks=pytest.mark.slow),
+    ],
 )
 @pytest.mark.kept_page
 def test_every_picture_can_be_read(page, visit, length, sizes):

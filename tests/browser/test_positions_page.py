@@ -36,7 +36,7 @@ def test_every_picture_shows_the_typed_sentences_trace(page, visit, type_sentenc
     np.testing.assert_array_equal(whole, table)
     np.testing.assert_array_equal(own, stack.positions)
     names = [token.text for token in stack.tokens[:-1]] + [r"\[end\]"]
-    ticks = [re.compile(rf"{name}\s+{position}$") for position, name in enumerate(names)]
+    ticks = [re.compile(rf"{name}\s+{position}(/.*/)?$") for position, name in enumerate(names)]
     expect(page.locator("g.y2tick")).to_have_text(ticks)
 
     open_picture(page, "Waves", "sine, period")

@@ -8,7 +8,7 @@ from headscope import InputError, from_attention
 from headscope.model.analysis.words import word_spans
 from headscope.model.text_model import ids_of
 from headscope.model.tokens.tokenizer import spelled
-from tests.oracle import reference_model
+from tests.oracle import assert_alike, reference_model
 from tests.tiny_families import IDS, OTHER_IDS, built, eager_weights
 
 SCORES = torch.randn(2, 1, 3, 4, 4, generator=torch.Generator().manual_seed(0))
@@ -33,7 +33,7 @@ WHOLE = torch.cat(LAYERS).numpy()
 def test_every_form_gives_layers_of_heads(given, wanted):
     trace = from_attention(given, TOKENS)
     assert trace.kinds == ("encoder",)
-    np.testing.assert_allclose(trace.weights("encoder"), wanted, atol=4e-3, strict=True)
+    assert_alike(trace.weights("encoder"), wanted, atol=4e-3)
 
 
 def test_what_transformers_returns_is_taken_with_its_mask(tiny_gpt):
@@ -137,7 +137,7 @@ def test_parameters_that_do_not_fit_are_told_their_cure(given, cure):
 
 
 def assert_close(found, wanted):
-    np.testing.assert_allclose(found, wanted, atol=1e-5, strict=True)
+    assert_alike(found, wanted, atol=1e-5)
 
 
 def names_of(trace):

@@ -83,9 +83,10 @@ def operated(loaded, switches):
 def test_a_part_out_equals_that_surgery(request, model, switches):
     loaded, switches = request.getfixturevalue(model), switches.split()
     trace = loaded.run(TEXT, "He ate pizza.", Interventions(**dict.fromkeys(switches, True)))
-    assert_same_run(loaded, operated(loaded, switches), trace, tolerance=1e-3)
+    tolerance = 1e-2 if "no_norm" in switches else 1e-3  # its logits pass 100
+    assert_same_run(loaded, operated(loaded, switches), trace, tolerance)
     with pytest.raises(AssertionError):
-        assert_same_run(loaded, reference_model(loaded.name), trace, tolerance=1e-3)
+        assert_same_run(loaded, reference_model(loaded.name), trace, tolerance)
 
 
 @pytest.mark.parametrize("switch", ["no_residual", "no_norm", "no_feed_forward"])

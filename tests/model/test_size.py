@@ -36,6 +36,7 @@ def test_parameters_are_those_of_transformers(loaded):
     assert ours.embeddings == sum(counts[name] for name in in_tables)
 
 
+@pytest.mark.skipif(torch.__version__ < "2.4", reason="its counter does not name the modules")
 @pytest.mark.parametrize(("source", "target"), [(5, 3), (23, 41)])
 def test_work_and_cache_are_those_of_transformers(loaded, source, target):
     config, costs, reference = loaded.model.config, loaded.size.costs, reference_model(loaded.name)

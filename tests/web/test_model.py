@@ -177,7 +177,10 @@ def assert_same_runs(translator, requests, only=None):
             raise
 
 
-@pytest.mark.parametrize("name", bundled_models())
+@pytest.mark.parametrize(
+    "name",
+    [x if x == "en-ko" else pytest.param(x, marks=pytest.mark.slow) for x in bundled_models()],
+)
 def test_held_out_sentences_have_the_same_translation_attention_and_notes(name):
     assert_same_runs(opened(name), [{"text": text} for text in held_out(name)], only="weights")
 

@@ -41,7 +41,8 @@ def edit(reply: Reply, ask: Ask) -> None:
             return None
         case "write", step:
             steps[step] |= words
-            steps[step]["minutes"] = steps[step].get("minutes") or 0  # for a box that was emptied
+            if "minutes" in words:
+                steps[step]["minutes"] = words["minutes"].strip() or 0  # the box may be emptied
         case "remove", step:
             order.remove(step)
         case "up" | "down" as way, step:

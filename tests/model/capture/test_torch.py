@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from headscope import InputError, capture
 from headscope.model.capture import watcher
+from tests.oracle import assert_alike
 
 RANDOM = torch.Generator().manual_seed(0)
 X, Y, Z = torch.randn(3, 1, 5, 8, generator=RANDOM)
@@ -19,7 +20,7 @@ FUTURE = torch.ones(5, 5, dtype=torch.bool).triu(1)
 
 
 def assert_close(found, wanted):
-    np.testing.assert_allclose(found, wanted.detach().numpy(), atol=1e-5, strict=True)
+    assert_alike(found, wanted.detach().numpy(), atol=1e-5)
 
 
 def own_weights(model, *inputs, **masks):

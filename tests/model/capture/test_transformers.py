@@ -7,6 +7,7 @@ import transformers
 from PIL import Image
 
 from headscope import InputError, capture, load, show
+from tests.oracle import assert_alike
 from tests.tiny_families import IDS, OTHER_IDS, PIXELS, built, eager_weights
 
 DECODERS = "gpt2 llama qwen3 mistral gemma2 mixtral gpt_neox bloom gpt_oss".split()
@@ -17,7 +18,7 @@ BOTH = "bart t5".split()
 def assert_same(trace, wanted):
     assert trace.kinds == (*wanted,)
     for kind, weights in wanted.items():
-        np.testing.assert_allclose(trace.weights(kind), weights, atol=2e-5, strict=True)
+        assert_alike(trace.weights(kind), weights, atol=2e-5)
 
 
 def each_way(family):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants, hf_hub_download, hf_hub_url
 
+from headscope import commands
 from headscope.cli import main
 from headscope.model.errors import InputError
 from headscope.model.loading import hub, load
@@ -27,6 +28,8 @@ def server(monkeypatch, tmp_path):
         monkeypatch.setattr(constants, "HF_TOKEN_PATH", str(tmp_path / "token"))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.delenv("HF_TOKEN", raising=False)
+        # Another test may have left the real model of the same name in its cache.
+        monkeypatch.setattr(commands, "_load", commands._load.__wrapped__)
         yield server
 
 

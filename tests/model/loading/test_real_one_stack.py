@@ -1,5 +1,7 @@
 """One published model of each family."""
 
+from importlib.metadata import version
+
 import pytest
 from transformers import AutoTokenizer
 
@@ -36,6 +38,9 @@ def test_a_blank_is_filled_as_in_transformers(published):
     assert loaded.source_language == "en"
 
 
+@pytest.mark.skipif(
+    version("transformers") == "5.0.0", reason="it cuts these texts unlike its later releases"
+)
 def test_xlm_roberta_reads_and_fills_as_in_transformers(published):
     loaded = published("FacebookAI/xlm-roberta-base")
     theirs, reference = AutoTokenizer.from_pretrained(loaded.name), reference_model(loaded.name)

@@ -81,6 +81,7 @@ def test_it_learns_the_task_and_shows_progress(toy):
     assert "dev chrF" in log
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_weights(toy):
     out = toy / "killed"
     process = start(toy, out, stderr=subprocess.DEVNULL)

@@ -92,7 +92,7 @@ export function createSurface() {
   };
 }
 
-const prefersStills = () => matchMedia("(prefers-reduced-motion: reduce), print").matches;
+export const prefersStills = () => matchMedia("(prefers-reduced-motion: reduce), print").matches;
 
 /** Puts the shapes in that order, and moves as few as it can, since moving one takes its focus.
  * @param {Element} parent @param {Element[]} shapes @param {Set<Element>} leaving */

@@ -6,7 +6,7 @@
 import { html } from "#web/base/dom.js";
 import { largestAt } from "#web/base/packed.js";
 import { roomOf } from "#web/drawing/room.js";
-import { createSurface } from "#web/drawing/surface.js";
+import { createSurface, prefersStills } from "#web/drawing/surface.js";
 import { bandPicture } from "#web/explorer/band_marks.js";
 import { explain } from "#web/panels/meanings.js";
 
@@ -22,7 +22,7 @@ export function createBands(context, onPoint, onPick) {
   /** @type {State} */ let state;
   /** @type {ReturnType<typeof bandPicture> | null} Null while there is no room for it. */
   let picture = null;
-  let [laidOutFor, lit] = ["", 0];
+  let [laidOutFor, lit, isAboutToMove] = ["", 0, false];
 
   /** @param {Theme} theme @param {number} width @param {number} height */
   const pictureIn = (theme, width, height) =>
@@ -43,6 +43,7 @@ export function createBands(context, onPoint, onPick) {
 
   /** @param {boolean} wantsMotion */
   function paint(wantsMotion) {
+    isAboutToMove = false;
     if (!picture) return;
     const shapes = surface.draw(picture.marks(state.matrix, lit), state.theme, wantsMotion);
     for (const shape of shapes.values()) {
@@ -58,6 +59,13 @@ export function createBands(context, onPoint, onPick) {
     }
   }
 
+  /** The heatmap shows another head first. The bands would hardly have moved in that frame. */
+  function moveAfterThisFrame() {
+    isAboutToMove = surface.element.toggleAttribute("data-moving", true);
+    const move = () => isAboutToMove && paint(true);
+    requestAnimationFrame(() => requestAnimationFrame(move));
+  }
+
   const isMoving = () => surface.element.hasAttribute("data-moving");
 
   return {
@@ -71,18 +79,20 @@ export function createBands(context, onPoint, onPick) {
       const isSameGrid = state?.grid === next.grid;
       // Motion is for another head, kind or sentence, and not for another size or theme.
       const isChange = Boolean(picture) && (!isSameGrid || look === laidOutFor || isMoving());
+      const isSameLayout = isSameGrid && look === laidOutFor;
       [state, lit] = [next, row];
-      if (!isSameGrid || look !== laidOutFor)
-        picture = width && height ? pictureIn(state.theme, width, height) : null;
+      if (!isSameLayout) picture = width && height ? pictureIn(state.theme, width, height) : null;
       laidOutFor = look;
       surface.element.ariaLabel = picture?.description(state.matrix) ?? null;
-      paint(isChange && !context.isStill && state.matrix.length <= MOST_MOVING);
+      const wantsMotion = isChange && !context.isStill && state.matrix.length <= MOST_MOVING;
+      if (wantsMotion && isSameLayout && !prefersStills()) moveAfterThisFrame();
+      else paint(wantsMotion);
     },
     /** @param {number} row */
     light(row) {
       if (row === lit) return;
       lit = row;
-      paint(isMoving());
+      if (!isAboutToMove) paint(isMoving());
     },
     /** For a saved picture. @param {Theme} theme @param {number} width @param {number} height */
     image(theme, width, height) {

@@ -15,7 +15,7 @@ import { headTitle } from "#web/explorer/thumbnails.js";
 import { paintValues, valuesTrace } from "#web/explorer/values.js";
 
 const PAUSE = 120; // milliseconds
-const UNTIL_AT_REST = 450; // for the bands, whose motion Plotly would interrupt
+const UNTIL_AT_REST = 480; // for the bands, whose motion Plotly would interrupt
 const CONFIG = {
   displayModeBar: false,
   doubleClick: false,
