@@ -98,6 +98,8 @@ class Watcher(TorchFunctionMode):
     ) -> Any:
         name, kwargs = getattr(func, "__name__", ""), kwargs or {}
         self._steps += 1
+        read = [*tensors_in([args, kwargs])]
+        self._follow_slices(read)
         if name in _DROPOUTS:  # also where a model has forgotten to pass `training`
             return next(tensors_in([args, kwargs]))
         if name == "scaled_dot_product_attention":
@@ -106,7 +108,6 @@ class Watcher(TorchFunctionMode):
             return self._multi_head(func, inspect.signature(func).bind(*args, **kwargs).arguments)
         result = func(*args, **kwargs)
         made = [args[0]] if name == "__setitem__" else [*tensors_in(result)]
-        read = [*tensors_in([args, kwargs])]
         if made and read and not (name.startswith("new_") or name.endswith("_like")):
             read = read[:1] if name in _LIKE_THE_SECOND else read
             self._follow(name, read, made, product_of(name, args, kwargs))
@@ -175,6 +176,13 @@ class Watcher(TorchFunctionMode):
                 self._origins[tensor] = origins | self._origins.get(tensor, _NOTHING)
             if scores:
                 self._scores[tensor] = scores
+
+    def _follow_slices(self, tensors: list[Tensor]) -> None:
+        """Old versions of torch do not report simple indexing, such as `x[0]`."""
+        for tensor in tensors:
+            whole = tensor._base
+            if whole is not None and tensor not in self._origins and whole in self._origins:
+                self._origins[tensor] = self._origins[whole]
 
     def _multiplied(self, product: Product) -> _Scores | None:
         """Keeps the weights if this applies them to values. Otherwise it may make scores."""

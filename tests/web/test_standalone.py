@@ -77,7 +77,7 @@ def test_links_are_read_or_refused_alike():
     values = [*"0 1 2 7 -1 1.5 257 1000001 true no nan mean encoder cell ko 1,2 cross.1.2".split()]
     values += ["", "label", "cross.0.1", "__proto__", "a" * 1001, ",".join("1" * 18)]
     values += ["MEAN", " Encoder ", "KO", "Cell", "True", " OFF", "Y", "Cross.1.2, decoder, "]
-    values += [" 2 ", "2.0", "02", "+2", ".5", "1E1", "0x2", "Infinity", "1, 2"]
+    values += [" 2 ", "2.0", "02", "+2", "2.", ".5", "1E1", "0x2", "Infinity", "1, 2"]
     pairs = [(name, value) for name in (*View.model_fields, "constructor") for value in values]
     answers = in_node("readLink", [(urlencode([pair]), SITE) for pair in pairs])
     for (name, value), found in zip(pairs, answers, strict=True):

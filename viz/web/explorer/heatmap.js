@@ -98,10 +98,12 @@ export function createHeatmap(context, onPoint, onPick, onOpen, bands) {
     element.ariaBusy = "false";
     if (!width || !height) return;
     paintedFor = frame();
-    const isFirst = !fit;
     const figure = context.isStill
       ? stillFigure(state, width, height)
       : figureOf(state, inView, width, height);
+    // Plotly 6.0 misplaces a colour bar that has turned, so the plot then starts anew.
+    const isFirst = fit?.isNarrow !== figure.fit.isNarrow;
+    if (fit && isFirst) Plotly.purge(plot);
     fit = figure.fit;
     Plotly.react(plot, figure.data, figure.layout, CONFIG);
     if (context.isStill) values.remove();
