@@ -124,6 +124,7 @@ def _throttled(page: Page) -> Iterator[None]:
 
 def _cells(page: Page) -> list[float]:
     timed(page, page.get_by_text("Inside a layer", exact=True).click)
+    timed(page, page.get_by_role("button", name="Numbers").click)
     box = page.locator(".x2y2 > .nsewdrag").bounding_box()  # the keys
     assert box
     rows = [box["y"] + box["height"] * (row + 0.5) / 13 for row in range(2, 11)]
