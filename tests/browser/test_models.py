@@ -36,7 +36,7 @@ def test_t5_is_picked_and_every_page_tells_the_truth_about_it(page, visit, t5):
         "Decoding": "Next token's probability",
         "Experiments": "Layer 6",
         "Find a head": "Measure importance",
-        "Inside a layer": "adds a bonus for each distance",
+        "Inside a layer": "Which key fits the query?",
     }.items():
         open_page(page, name)
         expect(stage).to_contain_text(truth, timeout=60_000)
