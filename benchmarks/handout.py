@@ -7,9 +7,11 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import urlencode
 
 import psutil
@@ -30,8 +32,12 @@ from headscope.cli import main
 from headscope.model.loading import load
 
 _SLICE = 0.005  # seconds for which a throttled page runs, before it waits for three times as long
-_FIRST_PICTURE = """addEventListener("hs-placed", () => requestAnimationFrame(() =>
-    setTimeout(() => window.firstPicture = performance.now())), {capture: true, once: true})"""
+_PICTURE = ".hs-surface"
+# An export paints nothing before its first picture, unless that takes over 2 s: see plain.py.
+_FIRST_PAINT = """new Promise(done => new PerformanceObserver((list) => {
+    const [paint] = list.getEntriesByName("first-contentful-paint");
+    if (paint) done(paint.startTime);
+}).observe({type: "paint", buffered: true}))"""
 _VISIT = 'history.pushState(null, "", %s), dispatchEvent(new PopStateEvent("popstate"))'
 
 
@@ -61,36 +67,69 @@ def using() -> Figures:
 
 
 def in_webkit() -> Figures:
-    """The lesson with both of its models, from disk."""
+    """The lesson with both of its models."""
     if not webkit.is_installed():
         yield "A lesson in WebKit", "not measured: install webkit2gtk-driver and xvfb"
         return
-    with TemporaryDirectory() as folder:
-        file = Path(folder, "attention.html")
-        main(["export", "--lecture", "attention", "--live", "-o", str(file)])
-        # A driver cannot add a script to WebKit, so the stopwatch goes into the page.
-        stopwatch = f"<script>{_FIRST_PICTURE}</script><main>".encode()
-        file.write_bytes(file.read_bytes().replace(b"<main>", stopwatch, 1))
-        in_chromium, laps, sizes = [], [], []
-        for _ in range(3):
-            in_chromium.append(_open(file.as_uri()))
-            with webkit.webkit() as window:
-                window.goto(file.as_uri())
-                laps.append(window.until("window.firstPicture"))
-                for text, typed in (("비가 온다", "rain"), ("It is raining.", "regnet")):
-                    link = urlencode({"text": text, "model": "auto"})
-                    window.until(_VISIT % json.dumps(f"?{link}"))
-                    window.until(f"$('.hs-translation')?.textContent.includes('{typed}')")
-                sizes.append(window.megabytes)
-        yield "A lesson's first picture, in WebKit", f"{_ms(laps)}; Chromium {_ms(in_chromium)}"
+    with TemporaryDirectory() as folder, _hosting(folder) as host:
+        for output in ("one.html", "site/"):
+            main(["export", "--lecture", "attention", "--live", "-o", f"{folder}/{output}"])
+        on_disk = Path(folder, "one.html").as_uri()
+        places = {"static site": f"{host}/site/", "one file": f"{host}/one.html", "disk": on_disk}
+        for place, address in places.items():
+            laps = [(_open_in_webkit(address), _open(address)) for _ in range(5)]
+            webkits, chromiums = zip(*laps, strict=True)
+            yield f"A lesson's first picture, {place}", f"{_ms(webkits)}; Chromium {_ms(chromiums)}"
+        sizes = [_megabytes_in_webkit(on_disk) for _ in range(3)]
         yield "Its memory in WebKit, after running both models", f"{median(sizes):.0f} MB"
+
+
+class _Connection(SimpleHTTPRequestHandler):
+    """Sends each file at 100 Mbit/s."""
+
+    def copyfile(self, source: Any, outputfile: Any) -> None:
+        with suppress(ConnectionError):  # a browser is closed as soon as it has been timed
+            while chunk := source.read(125_000):
+                outputfile.write(chunk)
+                time.sleep(0.01)
+
+    def log_message(self, *args: object, **named: object) -> None:
+        pass
+
+
+@contextmanager
+def _hosting(folder: str) -> Iterator[str]:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Connection, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 def _open(address: str) -> float:
     with chromium() as page:
-        page.add_init_script(_FIRST_PICTURE)
-        page.goto(address)
-        return float(page.wait_for_function("() => window.firstPicture").json_value())
+        page.goto(address, wait_until="commit")
+        page.wait_for_selector(_PICTURE)
+        return float(page.evaluate(_FIRST_PAINT))
+
+
+def _open_in_webkit(address: str) -> float:
+    with webkit.webkit() as window:
+        window.goto(address)
+        window.until(f"$('{_PICTURE}')")
+        return float(window.until(_FIRST_PAINT))
+
+
+def _megabytes_in_webkit(address: str) -> float:
+    with webkit.webkit() as window:
+        window.goto(address)
+        window.until(f"$('{_PICTURE}')")
+        for text, typed in (("비가 온다", "rain"), ("It is raining.", "regnet")):
+            link = urlencode({"text": text, "model": "auto"})
+            window.until(_VISIT % json.dumps(f"?{link}"))
+            window.until(f"$('.hs-translation')?.textContent.includes('{typed}')")
+        return window.megabytes
 
 
 @contextmanager

@@ -48,7 +48,7 @@ def self_contained(
 <body class="{body_class}"><main></main>
 {without_scripts}
 {_stored({"code": _code(entry, styles), **blocks})}
-<script type="module" async>{bundle.script("hosts/start.js")}</script>
+<script>{_ordinary_script("hosts/start.js")}</script>
 {_stored(late_blocks or {})}
 </html>
 """
@@ -58,9 +58,14 @@ def pieces(data: bytes, size: int) -> list[bytes]:
     return [data[start : start + size] for start in range(0, len(data), size)]
 
 
+def _ordinary_script(entry: str) -> str:
+    """Not a module, which WebKit would run only once the whole page had arrived."""
+    return f'(async () => {{"use strict";\n{bundle.script(entry)}\n}})();'
+
+
 @cache
 def _code(entry: str, styles: tuple[str, ...]) -> bytes:
-    code = {"script": bundle.script(entry), "sheet": "".join(map(bundle.style_sheet, styles))}
+    code = {"script": _ordinary_script(entry), "sheet": "".join(map(bundle.style_sheet, styles))}
     return gzip.compress(json.dumps(code).encode(), compresslevel=6, mtime=0)
 
 

@@ -30,10 +30,26 @@ export function joined(pieces) {
   return whole;
 }
 
-/** @param {Uint8Array<ArrayBuffer>} zipped */
+/** Safari cannot iterate over a stream itself. @param {ReadableStream<Uint8Array>} stream */
+export async function* chunksOf(stream) {
+  const reader = stream.getReader();
+  for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+}
+
+/** Without a Blob, whose bytes would queue behind the rest of the page.
+ * @param {Uint8Array<ArrayBuffer>} zipped */
 export async function unzip(zipped) {
-  const stream = new Blob([zipped]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
+  /** @type {ReadableStream<BufferSource>} */
+  const source = new ReadableStream({
+    start(controller) {
+      controller.enqueue(zipped);
+      controller.close();
+    },
+  });
+  const chunks = [];
+  for await (const chunk of chunksOf(source.pipeThrough(new DecompressionStream("gzip"))))
+    chunks.push(chunk);
+  return joined(chunks);
 }
 
 /** @param {string} name */

@@ -5,5 +5,5 @@ import { unzipped } from "#web/base/stored.js";
 const { script, sheet } = JSON.parse(new TextDecoder().decode(await unzipped("code")));
 document.head.append(
   Object.assign(document.createElement("style"), { textContent: sheet }),
-  Object.assign(document.createElement("script"), { type: "module", textContent: script }),
+  Object.assign(document.createElement("script"), { textContent: script }),
 );

@@ -1,6 +1,6 @@
 /** An export's data, by name: from the page itself or, in a static site, from the files beside it. */
 
-import { bytesOf, joined, release, stored, unzip } from "#web/base/stored.js";
+import { bytesOf, chunksOf, joined, release, stored, unzip } from "#web/base/stored.js";
 import { unpack } from "#web/packing.js";
 
 /** @typedef {(received: number, size: number) => void} OnProgress In bytes. */
@@ -25,10 +25,9 @@ async function read(name, onProgress) {
     for (const part of parts) {
       const response = await fetch(part.name);
       if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
-      const reader = response.body.getReader();
-      for (let next = await reader.read(); !next.done; next = await reader.read()) {
-        chunks.push(next.value);
-        received += next.value.length;
+      for await (const chunk of chunksOf(response.body)) {
+        chunks.push(chunk);
+        received += chunk.length;
         onProgress?.(received, size);
       }
     }
