@@ -110,7 +110,9 @@ class Step(BaseModel):
 
     def on_paper(self, view: View) -> View:
         """Paper cannot play, so a picture that would begin empty is at its end."""
-        ends = {name: None for name in ("frame", "stage") if getattr(view, name) == 0}
+        is_a_choice = view.page == "inside" and view.part == "units"  # each stage has other units
+        played = () if is_a_choice else ("frame", "stage")
+        ends = {name: None for name in played if getattr(view, name) == 0}
         return view.after(ends | dict(parse_qsl(self.printed, keep_blank_values=True)))
 
     def document(self) -> dict[str, Any]:

@@ -45,11 +45,13 @@ def test_the_picture_follows_the_scrolling_and_an_exercise_answers(page, visit, 
     expect(page.locator(".hs-title")).to_have_text(step.title)
 
 
-def test_the_article_shows_a_pictures_formula_and_a_slide_does_not(page, visit):
+def test_a_lesson_shows_the_formula_that_it_explains_and_not_the_pictures(page, visit):
     visit(lecture="transformer", step=3, read=1)
-    expect(page.locator(".hs-formulas")).to_contain_text("10000")
+    expect(page.locator(".hs-live .hs-surface")).to_be_visible()
+    expect(page.locator("section[aria-current] .hs-formula")).to_contain_text("10000")
     choose(page, "Slides")
-    expect(page.locator(".hs-formulas")).to_have_count(0)
+    expect(page.locator(".hs-formula")).to_have_count(1)
+    expect(page.locator(".hs-formula")).to_be_hidden()  # until its turn
 
 
 def test_home_and_end_belong_to_a_slider_that_has_the_focus(page, own_lecture):

@@ -53,3 +53,9 @@ def test_a_task_that_needs_a_control_says_what_it_does(name, language):
         assert step.get("does") or not ACTIONS.search(step.get("try", "")), key
         assert bool(step.get("does")) == bool(step.get("gives")), key
         assert not ACTIONS.search(step.get("instead", "")), key
+
+
+@pytest.mark.parametrize("name", LISTED)
+def test_a_printed_step_has_the_picture_that_its_words_are_about(name, language):
+    taught = [step for step in lesson(language, name).steps if step.view and not step.has_answer]
+    assert [step.title for step in taught if step.on_paper(step.view) != step.view] == []

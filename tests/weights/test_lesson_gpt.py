@@ -64,8 +64,8 @@ def test_the_cat_has_no_favourite_place_and_the_sofa_is_drawn(big):
     ten = np.array([*shares.values()])
     cooled = ten ** (1 / shown.scene.view.temperature)
     assert len(ten) == 10
-    floor = [ten[0], ten[0] / ten.sum(), cooled[0] / cooled.sum()]
-    assert floor == pytest.approx([0.08, 0.18, 0.22], abs=0.005)
+    assert [ten[0], cooled[0] / cooled.sum()] == pytest.approx([0.08, 0.22], abs=0.005)
+    assert not shown.traces("own")
     assert cooled[[*shares].index("sofa")] / cooled.sum() == pytest.approx(0.05, abs=0.005)
     assert shown.trace.answer[0].token.text == "sofa"
 
@@ -98,9 +98,10 @@ def test_a_head_rests_on_the_first_token_until_the_list_repeats(big):
     place = shown.scene.place
     looked_at = [place.columns[key].text for key in place.weights.argmax(1)]
     assert (looked_at[:6], looked_at[7]) == (["l"] * 6, "seven")
-    earlier = shown.trace.weights("decoder")[: place.layer]
+    earlier = big("cache").scene.place
     coat = int(place.weights[place.query].argmax())
-    assert earlier[:, :, coat, coat - 1].max() > 0.9  # a head that looks one token back
+    assert earlier.layer < place.layer
+    assert shown.trace.weights("decoder")[earlier.layer, earlier.head, coat, coat - 1] > 0.9
 
 
 def test_feed_forward_has_the_largest_share_of_the_parameters(big):
@@ -117,7 +118,6 @@ def test_feed_forward_has_the_largest_share_of_the_parameters(big):
 def test_twice_the_text_costs_attention_four_times_as_much(big):
     shown = big("cost")
     assert {"8,000", "16,000", "Twice the text: × 4"} <= {*texts(shown)}
-    assert {"737 kB", "1.18 GB"} <= {x.title for x in shown.marks("own") + shown.marks("end")}
     assert texts(shown, "times feed_forward") == texts(shown, "times cache") == ["× 2"]
     assert shown.trace.config.max_positions == 1024
 

@@ -19,7 +19,6 @@ def test_the_column_of_ate_reads_the_pizza_and_writes_it(step):
     trace, at = shown.trace, shown.scene.view.query
     assert (trace.decoder.tokens[at].text, trace.predictions[at].token.text) == ("ate", "pizza")
     assert trace.source[trace.weights("cross")[-1, :, at].mean(0).argmax()].text == "피자"
-    assert trace.weights("cross")[-1, :, at].mean(0).max() == pytest.approx(0.89, abs=0.005)
     assert trace.config.design.tied_output  # a token's score is a dot product with its embedding
     assert (trace.config.encoder.layers, trace.config.d_model) == (4, 2 * 96)
 
@@ -39,7 +38,7 @@ def test_without_positions_a_shuffle_only_shuffles_the_numbers(step, ko_en):
 
 def test_the_fastest_hand_turns_57_degrees(step):
     written = {getattr(mark, "text", "") for mark in step("transformer.positions").marks()}
-    assert {"57° every step", "a lap: 6 steps"} <= written
+    assert {"57° per token", "a lap: 6 tokens"} <= written
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,7 @@ def beams_figure(search: Search, greedy: Trace, say: Strings) -> Figure:
     board = Board(dragmode="pan", margin={"l": 8, "r": 8, "t": 8, "b": 8})
 
     def draw(block: Block, tree: list[tuple[Hypothesis, ...]], best: tuple[int, ...]) -> None:
+        """The path `best` stands out."""
         # Each step's beams are spread over the whole height, the likeliest on top.
         lowest = max(map(len, tree)) - 1
         rank = {
@@ -78,7 +79,7 @@ def beams_figure(search: Search, greedy: Trace, say: Strings) -> Figure:
     rows = max(map(len, grown))
     edge = rows / (rows + 1.2)
     for y, name, tree, best, count in (
-        ((1 - edge / rows, 1), "greedy", chain, chain[-1][0].ids, 1),
+        ((1 - edge / rows, 1), "greedy", chain, (), 1),
         ((0, edge), "beam", grown, search.finished[0].ids, rows),
     ):
         if name == "beam":

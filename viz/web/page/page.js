@@ -56,8 +56,8 @@ export function panelsOf(screen, replaced = []) {
   const noted = notes.length ? [text("note", notes.join(" "))] : [];
   if (step) {
     const reveals = step.reveal && !step.article && !screen.isRevisited;
-    // On a slide, the step's own formula takes a turn instead. In an exercise they may be its answer.
-    const hidesFormulas = step.turns.length > 0 && (!step.article || step.has_answer);
+    // Such a step brings its own formula, with the words that explain it.
+    const hidesFormulas = step.turns.length > 0;
     const options = { hidesCaption: givesAway(view, step), hidesFormulas, reveals };
     const picture = [...noted, ...compose(body, setting, options)];
     return aroundStep(view, step, contentOf(body), picture, say, setting.rules);

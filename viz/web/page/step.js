@@ -24,6 +24,7 @@ import { button, group, text } from "#web/pictures/controls.js";
  * @property {boolean} has_answer @property {boolean} is_withheld
  * @property {boolean} is_readable Whether its lecture has text for reading.
  * @property {Article | null} article While the lecture is being read.
+ * @property {boolean} [isPrinted]
  * @property {Panel[]} [onward] The button to the next lesson, on a last step in the app.
  * @property {string} [other_language] One that it can be switched to while it is presented.
  *
@@ -43,7 +44,8 @@ export function aroundStep(view, step, content, picture, say, rules) {
   const isOutdated = view.carried && showsAnotherSentence(step, content);
   // Words about another sentence give way to the caption, which follows the picture.
   const givesWay = isOutdated && step.turns.length > 0 && !step.article;
-  const turns = givesWay || step.article || !step.has_picture ? [] : step.turns;
+  const isAllAtOnce = givesWay || step.article || step.isPrinted || !step.has_picture;
+  const turns = isAllAtOnce ? [] : step.turns;
   const sentence = shorten(step.own_text ?? "", 60);
   const isNoted = isOutdated && !givesWay && hasWords(step);
   const notice = isNoted ? [text("note", say("lecture.written_for", { text: sentence }))] : [];
@@ -78,9 +80,9 @@ export function aroundStep(view, step, content, picture, say, rules) {
   return [group("slide", [text("title", step.title), ...words]), ...notice, ...picture, presenter];
 }
 
-/** A clicker presses the buttons of the picture's player, and a reader needs them too. @param {Step} step */
-const controlsOf = ({ controls, reveal, article }) =>
-  controls && (reveal || article) ? [...controls, "stage"] : controls;
+/** A clicker presses the buttons of the picture's player. @param {Step} step */
+const controlsOf = ({ controls, reveal }) =>
+  controls && reveal ? [...controls, "stage"] : controls;
 
 /** A recording keeps its own sentence, and some pictures have none.
  * @param {Step} step @param {Content | null} content */

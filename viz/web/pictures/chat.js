@@ -98,7 +98,7 @@ function marksOf(input, chat, written, room) {
     ...places.map((place, at) => backing(`part ${at}`, place, room)),
     ...seen.marks,
     ...read.marks,
-    ...bubbles(chat, written, chips, seen.rest, sheet.x, room),
+    ...bubbles(say, chat, written, chips, seen.rest, sheet.x, room),
     ...shown.flatMap((chip) => chipMarks(chip, size, written > 0 && chip === shown.at(-1), room)),
     ...remark(input, chat, written, chips[shown.length - (written ? 1 : 0)].place, sheet, room),
   ];
@@ -142,18 +142,20 @@ function remark({ say, trace }, chat, written, place, sheet, room) {
 }
 
 /** The question and the answer so far, each level with its tokens where there is room.
- * @param {Chat} chat @param {number} written @param {(Chip & {place: Box})[]} chips
+ * @param {Input["say"]} say @param {Chat} chat @param {number} written @param {(Chip & {place: Box})[]} chips
  * @param {Box} part @param {number} sheetLeft @param {Room} room @returns {Mark[]} */
-function bubbles(chat, written, chips, part, sheetLeft, room) {
+function bubbles(say, chat, written, chips, part, sheetLeft, room) {
   const isShort = chat.tokens.filter((token) => token.part !== "template").length < 32;
   const size = room.font * (isShort ? 1.25 : 1);
   const [padding, step, gap] = [size * 0.6, size * 1.3, size * 0.4];
   const widest = part.width * 0.9 - 2 * padding;
   const heightOf = (/** @type {number} */ lines) => lines * step + 1.4 * padding;
   const most = Math.max(2, Math.floor((part.height - 2 * gap - 2 * heightOf(0)) / step));
+  const isOver = chat.has_ended && written === chat.log_probabilities.length;
+  const empty = isOver ? say("chat.no_answer") : "…";
   /** @param {Part} name @param {number} tokens @param {number} limit */
   const lines = (name, tokens, limit) =>
-    linesOf(textOf(chat, name, tokens) || "…", widest, size, limit, name === "answer", room);
+    linesOf(textOf(chat, name, tokens) || empty, widest, size, limit, name === "answer", room);
 
   const question = lines("question", 0, Math.ceil(most / 3));
   const [answer, whole] = [written, Infinity].map((n) =>
@@ -180,8 +182,10 @@ function bubbles(chat, written, chips, part, sheetLeft, room) {
     const from = [x + width + 4, y + (name === "question" ? first : heightOf(1)) / 2];
     const route = [from, [part.x + part.width + 8, from[1]], [sheetLeft - 4, tokensAt]];
     const link = { colour, width: 2, opacity: 0.7, isDashed: true };
+    // An answer that begins on the question's line would seem to be linked to the question.
+    const isLinked = !room.isNarrow && (name === "question" || answered !== asked);
     return [
-      ...(room.isNarrow ? [] : [line(`link ${name}`, route, link)]),
+      ...(isLinked ? [line(`link ${name}`, route, link)] : []),
       box(`bubble ${name}`, place, { fill: colour, opacity: 0.22, rounding: size * 0.9 }),
       ...texts.map((text, at) => {
         const start = [x + padding, y + 0.7 * padding + (at + 0.5) * step];

@@ -120,11 +120,15 @@ function attention({ view, toy: { source, target, aligned }, say }, board, runs,
   const isOwn = view.learning === "mask";
   const words = target.map((word) => ({ text: word, note: "" }));
   const keys = isOwn ? [{ text: say("token.start"), note: "" }, ...words] : source;
+  // As on the Attention page, a row of the decoder's own names what it reads and what comes next.
+  const down = isOwn
+    ? tokenAxis(target.map((word, at) => ({ text: `${keys[at].text} → ${word}`, note: "" })))
+    : { ...tokenAxis(words), ...titled(say("learning.predicts")) };
   const places =
     runs.length > 1
       ? [
-          [edge + 0.11, 0.655],
-          [0.695, 1],
+          [edge + 0.17, 0.69],
+          [0.72, 1],
         ]
       : [[edge + 0.12, 1]];
   for (const [which, { name, colour, weights }] of runs.entries()) {
@@ -139,7 +143,7 @@ function attention({ view, toy: { source, target, aligned }, say }, board, runs,
       .weights("weights", rows, which === runs.length - 1 ? colourBar(say("explorer.weight")) : {})
       .axes(
         { ...tokenAxis(keys), ...titled(say(`learning.${isOwn ? "reads" : "source_axis"}`)) },
-        which ? BARE : { ...tokenAxis(words), ...titled(say("learning.predicts")) },
+        which ? BARE : down,
       );
   }
   const { weights } = runs[runs.length - 1];

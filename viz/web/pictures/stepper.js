@@ -2,14 +2,12 @@
 
 import { isolated, shorten } from "#web/base/dom.js";
 /** @import {Label} from "#web/explorer/data.js" */
-/** @import {Changes, Panel} from "#web/panels/renderer.js" */
-/** @import {Block} from "./board.js" */
+/** @import {Panel} from "#web/panels/renderer.js" */
 /** @import {Drawing} from "./controls.js" */
-/** @import {Attention, PackedTrace, Place, Input} from "#web/base/packed.js" */
-import { kindsOf, largestAt, placeOf, rowsOf, weightsOf } from "#web/base/packed.js";
+/** @import {PackedTrace, Input} from "#web/base/packed.js" */
+import { kindsOf, placeOf } from "#web/base/packed.js";
 import { number, probabilityText } from "#web/base/text.js";
 import { only } from "#web/base/view.js";
-import { BARE, Board, clicks, tokenAxis } from "#web/pictures/board.js";
 import {
   actions,
   button,
@@ -20,6 +18,7 @@ import {
   slider,
   text,
 } from "#web/pictures/controls.js";
+import { stepFigure } from "#web/pictures/step_figure.js";
 
 const MOST_CHIPS = 14;
 
@@ -77,9 +76,8 @@ export function stepper(input) {
     chances?.length && origin === "chosen" && "no_draw",
   ];
   return {
-    picture: figure(input, place, step, choices).chart(
+    picture: stepFigure(input, place, step, choices, origin === "drawn").chart(
       `${place.title()} · ${counts.step}/${counts.count}`,
-      "cross" in trace.attention, // a cache must stay level with the triangle's rows
     ),
     caption: remarks
       .filter(Boolean)
@@ -138,107 +136,4 @@ function sampling({ trace, say, rules }) {
     ),
     button(say("decoding.draw_again"), { seed: { add: 1 } }),
   ];
-}
-
-/** @param {Input} input @param {Place} place @param {number} step @param {Changes[]} choices */
-function figure(input, place, step, choices) {
-  const { trace, say, palette } = input;
-  const board = new Board(palette, { barmode: "overlay", margin: { l: 90, r: 8, t: 32, b: 60 } });
-  const [own, cross] = ["decoder", "cross"].map((kind) => trace.attention[kind]?.[place.layer]);
-  const weights = (/** @type {any} */ record) =>
-    weightsOf(record, place.isMean ? null : place.head);
-  const { names, candidates: options } = trace.wording[say.language];
-
-  // The frame stays the same size, so that the triangle is seen to grow within it.
-  const [soFar, frame] = [tokenAxis(place.read.slice(0, step + 1), step), place.read.length - 0.5];
-  const triangle = board.block([0, 0.36], [0, 1], board.coloured(say("decoding.own"), "decoder"));
-  triangle.axes({ ...soFar, range: [-0.5, frame] }, { ...soFar, range: [frame, -0.5] });
-  triangle.weights(
-    "own",
-    weights(own)
-      .slice(0, step + 1)
-      .map((row) => row.slice(0, step + 1)),
-  );
-  triangle
-    .outline(palette.sandbox)
-    .outline(palette.roles.query, { rows: [step, step], columns: [0, step] });
-
-  if (cross) {
-    const source = board.block(
-      [0.5, 0.7],
-      [0, 1],
-      board.coloured(say("decoding.source"), "encoder"),
-    );
-    bars(source, "source", [...weights(cross)[step]], names.encoder.tokens, palette.roles.encoder);
-  } else addCache(board, input, /** @type {Attention} */ (own), place.head, step);
-
-  const { token, candidates, chances = [] } = trace.predictions[step];
-  const shares = candidates.map(([, share]) => share);
-  const colours = candidates.map(([{ id }]) =>
-    id === token.id ? palette.roles.query : palette.faint,
-  );
-  const sampled = originOf(trace, step) === "drawn" ? "next_drawn" : "next_chance";
-  const title = say(`decoding.${chances.length ? sampled : "next"}`);
-  const next = board.block([0.8, 1], [0, 1], `<b>${title}</b>`);
-  bars(next, "next", chances.length ? chances : shares, options[step], colours);
-  if (chances.length) {
-    const marker = { symbol: "line-ns-open", size: 22, color: palette.mark, line: { width: 3 } };
-    const hovertemplate = "%{x:.3f}<extra></extra>";
-    next.add("scatter", {
-      name: "before",
-      x: shares,
-      y: [...shares.keys()],
-      mode: "markers",
-      marker,
-      hovertemplate,
-    });
-  }
-  // An unlikely token's bar is too short to hit, so its whole row takes the click.
-  const rows = { x: shares.map(() => 1.3), orientation: "h", opacity: 0, hoverinfo: "none" };
-  next.add("bar", { name: "choose", ...rows, ...clicks(choices) });
-  return board;
-}
-
-/** One head's keys and values so far, level with the triangle's rows.
- * @param {Board} board @param {Input} input @param {Attention} record @param {number} head @param {number} step */
-function addCache(board, { trace, say, palette }, record, head, step) {
-  const cached = step < trace.prompt_length ? 0 : step; // a prompt is read in one pass
-  const down = { ...BARE, range: [record.keys.shape[1] - 0.5, -0.5] };
-  const [, values] = /** @type {const} */ (["key", "value"]).map((role, at) => {
-    const title = `${board.coloured(say(`inside.${role}s`), role)} · ${say("inside.head", { head: head + 1 })}`;
-    const block = board.block([0.38 + 0.13 * at, 0.5 + 0.13 * at], [0, 1], title).axes(BARE, down);
-    block.vectors(role, rowsOf(record[`${role}s`], head).slice(0, step + 1));
-    return block.outline(palette.roles.query, { rows: [cached, step] });
-  });
-  const beside = { yref: values.y, xanchor: "left", xshift: 6 };
-  board.write(0.63, (cached + step) / 2, board.coloured(say("decoding.new"), "query"), beside);
-  if (cached) board.write(0.63, (cached - 1) / 2, say("decoding.cached"), beside);
-}
-
-/** @param {Block} block @param {string} name @param {number[]} x @param {Label[]} names @param {string | string[]} color */
-function bars(block, name, x, names, color) {
-  const written = {
-    text: x.map((each) => (x.length <= 20 ? number(each) : "")),
-    textposition: "outside",
-    cliponaxis: false,
-  };
-  const hover = {
-    hovertext: x.map((each) => number(each, 3)),
-    hovertemplate: "%{y}: %{hovertext}<extra></extra>",
-  };
-  block.add("bar", {
-    name,
-    x,
-    y: [...x.keys()],
-    orientation: "h",
-    marker: { color },
-    ...written,
-    ...hover,
-  });
-  const down = {
-    ...tokenAxis(names, largestAt(x)),
-    range: [x.length - 0.5, -0.5],
-    showgrid: false,
-  };
-  block.axes({ ...BARE, range: [0, 1.3], showgrid: false }, down);
 }

@@ -133,6 +133,16 @@ function squeezed({ toy, say }, place, room) {
     draw.box("neck", inset(neck, -1), { outline: colour, width: 2.5, rounding: 3 }),
     draw.label("neck name", [beside, middle[1] - font * 0.6], say("toy.one_vector"), name),
     draw.label("neck size", [beside, middle[1] + font * 0.6], count, small),
+    draw.label("encoder", [place.x + font, reading + font * 1.3], say("map.encoder"), small),
+    draw.label(
+      "decoder",
+      [place.x + place.width - font, writing - font * 1.3],
+      say("map.decoder"),
+      {
+        ...small,
+        anchor: "end",
+      },
+    ),
     ...rows.marks,
   ];
 }

@@ -62,7 +62,7 @@ function marksOf(input, at, room) {
   return [...layers, ...marks, ...plot];
 }
 
-/** A token's way down through two blocks, and with the sums also around each.
+/** A token's way up through two blocks, and with the sums also around each.
  * @param {Toy} input @param {string} key @param {string} colour @param {Box} place @param {Room} room */
 function layer({ say }, key, colour, place, room) {
   const { font, colours } = room;
@@ -75,12 +75,12 @@ function layer({ say }, key, colour, place, room) {
   ];
   const through = { colour: colours.faint, width: 2 };
   const marks = [
-    label(`${key} in`, [x, top - font * 0.8], say("toy.goes_in")),
-    label(`${key} out`, [x, bottom + font * 0.8], say("toy.comes_out")),
-    arrow(`${key} through`, [x, top], [x, bottom], through),
+    label(`${key} in`, [x, bottom + font * 0.8], say("toy.goes_in")),
+    label(`${key} out`, [x, top - font * 0.8], say("toy.comes_out")),
+    arrow(`${key} through`, [x, bottom], [x, top], through),
   ];
   for (const [at, name] of BLOCKS.entries()) {
-    const [fork, centre, sum] = [0.12, 0.48, 0.88].map((share) => top + each * (at + share));
+    const [fork, centre, sum] = [0.12, 0.48, 0.88].map((share) => bottom - each * (at + share));
     const look = { fill: colours.paper, outline: colours.faint, rounding: font * 0.4 };
     marks.push(box(`${key} ${name}`, around([x, centre], width, height), look));
     marks.push(label(`${key} ${name}`, [x, centre], say(`toy.${name}`)));

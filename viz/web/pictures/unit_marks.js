@@ -101,7 +101,7 @@ function cardMarks(say, key, card, place, room) {
   const forGloss = card.examples.some(({ gloss }) => gloss) ? small.size * 1.2 : 0;
   const fitting = Math.floor((end - top) / (font * 1.6 + forGloss));
   const examples = card.examples.slice(0, Math.max(fitting, 1));
-  const step = Math.min((end - top) / examples.length, font * 4);
+  const step = Math.min((end - top) / examples.length, font * 6.5);
   const about = say(examples.length ? "units.fires_on" : "units.no_examples");
   marks.push(label(`about ${key}`, [x + width / 2, y + font * 1.9], about, small));
   for (const [at, example] of examples.entries()) {

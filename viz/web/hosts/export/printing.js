@@ -66,7 +66,7 @@ function onPaper(step) {
   const words = { ...step.words, try: step.on_paper?.task ?? step.words.try, sentences: [] };
   const recording = step.on_paper?.recording ?? step.recording;
   const isCaptioned = !step.is_withheld && (!step.turns.length || step.turns.includes("caption"));
-  return { ...step, words, recording, turns: [], isCaptioned };
+  return { ...step, words, recording, isPrinted: true, isCaptioned };
 }
 
 /** Paper cannot be clicked or scrolled. @param {HTMLElement} snapshot */
