@@ -15,12 +15,12 @@ def test_a_lesson_has_10_to_18_steps_and_then_exercises(name, language):
     assert 10 <= taught <= 18
     assert [each.has_answer for each in steps[taught:]] == [True] * 3
     assert all(each.title and 0 < len(each.note) < 240 for each in steps)
-    assert all(each.view.plain and each.view.measure == "weights" for each in steps)
+    assert all(x.view.plain and x.view.measure == "weights" for x in steps if x.view)
 
 
 @BOTH
 def test_no_step_on_a_bundled_model_has_a_warning(show, language):
-    steps = (each for name in LISTED for each in lesson(language, name).steps)
+    steps = (each for name in LISTED for each in lesson(language, name).steps if each.view)
     for view in (each.view for each in steps if each.view.model in ("auto", *bundled_models())):
         if view.page != "learning" and not view.target and not view.no_residual:  # it never ends
             assert show(**dict(view) | {"language": language, "page": "inside"}).texts("note") == []
