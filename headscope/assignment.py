@@ -7,6 +7,7 @@ import base64
 import csv
 import hashlib
 import io
+import json
 import zipfile
 from importlib import metadata
 from pathlib import Path
@@ -18,13 +19,20 @@ from headscope.model.files import staged
 _PACKAGE = Path(__file__).parent
 _ROOT = CHECKPOINTS.parent  # the package again; or in a clone, the folder above it
 # What a clone's wheel takes from beside the package, and leaves out, as in pyproject.toml.
-_BESIDE = "app.py model/**/* viz/**/* checkpoints/*/* .streamlit/config.toml examples/homework.*"
+_NOTEBOOKS = "examples/homework.??.ipynb"
+_BESIDE = f"app.py model/**/* viz/**/* checkpoints/*/* .streamlit/config.toml {_NOTEBOOKS}"
 _LEFT_OUT = "__pycache__/* .* checkpoints/*/*.toml checkpoints/*/*.tsv"
 _ABOUT = "Wheel-Version: 1.0\nGenerator: headscope\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
 def write_assignment(folder: Path, language: str) -> list[Path]:
     """Returns the files. It never writes over a notebook that somebody has changed."""
+    for each in _ROOT.glob(_NOTEBOOKS):  # the wheel holds them all
+        if not _is_blank(each):
+            raise InputError(
+                f"{each} has answers or outputs, which students would get. "
+                "Keep your copy elsewhere, and put the blank one back."
+            )
     notebook = folder / f"homework.{language}.ipynb"
     blank = (_ROOT / "examples" / notebook.name).read_bytes()
     if notebook.exists() and notebook.read_bytes() != blank:
@@ -39,6 +47,13 @@ def write_assignment(folder: Path, language: str) -> list[Path]:
         (staging / notebook.name).write_bytes(blank)
         _write_wheel(staging / wheel.name, installed)
     return [notebook, wheel]
+
+
+def _is_blank(notebook: Path) -> bool:
+    cells = json.loads(notebook.read_bytes())["cells"]
+    answers = ["".join(x["source"]) for x in cells if x.get("id", "").startswith("answer-")]
+    is_unanswered = all(each.rstrip().endswith("...") for each in answers)
+    return is_unanswered and not any(each.get("outputs") for each in cells)
 
 
 def package_files() -> dict[str, Path]:

@@ -1,9 +1,11 @@
 """The folder that is handed out."""
 
+import shutil
 import zipfile
 from importlib import metadata
 from pathlib import Path
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from headscope import main
@@ -36,3 +38,21 @@ def test_one_command_writes_the_notebook_and_a_wheel(tmp_path, monkeypatch, caps
     notebook.write_text("the lecturer's changes")
     assert main(command) == 2
     assert notebook.read_text() == "the lecturer's changes"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("return ...", "return 1"), ('"outputs": []', '"outputs": [{"text": "1"}]')],
+)
+def test_a_lecturers_own_answers_are_not_handed_out(tmp_path, monkeypatch, capsys, before, after):
+    examples = tmp_path / "examples"
+    shutil.copytree(ROOT / "examples", examples)
+    shutil.copy(examples / "solutions/homework.ipynb", examples / "homework.en-Copy1.ipynb")
+    monkeypatch.setattr("headscope.assignment._ROOT", tmp_path)
+    assert not [name for name in package_files() if "Copy1" in name]
+
+    solved = examples / "homework.en.ipynb"
+    solved.write_text(solved.read_text("utf-8").replace(before, after, 1), "utf-8")
+    assert main(["homework", str(tmp_path / "week3"), "--language", "ko"]) == 2
+    assert "homework.en.ipynb has answers" in capsys.readouterr().err
+    assert not (tmp_path / "week3").exists()
