@@ -3,7 +3,9 @@
 /** @import {Look, Mark} from "./marks.js" */
 /** @import {Room} from "./room.js" */
 import { shorten } from "#web/base/dom.js";
+import { sumOf } from "#web/base/sums.js";
 import { label } from "#web/drawing/marks.js";
+import { middlesOf } from "#web/drawing/tokens.js";
 
 /** @typedef {{text: string, note?: string}} Word */
 
@@ -27,7 +29,7 @@ export function excerpt(words, worth, left, right, room, options = {}) {
     return Math.max(...widths) + size * 0.55;
   }
   /** @param {(number | null)[]} row @param {number} size */
-  const lengthOf = (row, size) => row.map((at) => widthOf(at, size)).reduce((a, b) => a + b, 0);
+  const lengthOf = (row, size) => sumOf(row.map((at) => widthOf(at, size)));
 
   const ranked = [...words.keys()].sort((a, b) => worth(b) - worth(a));
   let row = withGaps(ranked, words.length);
@@ -40,12 +42,9 @@ export function excerpt(words, worth, left, right, room, options = {}) {
   let size = font * largest;
   while (size > font && lengthOf(row, size) > right - left) size = Math.max(size - 0.5, font);
   const spare = Math.min((right - left - lengthOf(row, size)) / row.length, space * font);
-  let end = (left + right - lengthOf(row, size) - spare * row.length) / 2;
-  const places = row.map((at) => {
-    const width = widthOf(at, size) + spare;
-    end += width;
-    return { at, x: end - width / 2, width };
-  });
+  const widths = row.map((at) => widthOf(at, size) + spare);
+  const xs = middlesOf(widths, (left + right - sumOf(widths)) / 2);
+  const places = row.map((at, index) => ({ at, x: xs[index], width: widths[index] }));
   const shown = places.flatMap(({ at, x, width }) => (at === null ? [] : { at, x, width }));
   const hasNotes = shown.some(({ at }) => short[at][1]);
 

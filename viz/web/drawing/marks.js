@@ -3,6 +3,7 @@
 /** @import {Changes, Panel} from "#web/panels/renderer.js" */
 /** @import {Room} from "./room.js" */
 import { isolated } from "#web/base/dom.js";
+import { wordsOf, wrapped } from "#web/drawing/cutting.js";
 
 /**
  * @typedef {number[]} Point In pixels: across, and down.
@@ -158,13 +159,9 @@ export function strip(key, values, limit, place, room, look = {}) {
  * @param {Room} room @param {Look & Type} look */
 export function paragraph(key, [x, y], text, width, room, look = {}) {
   const size = look.size ?? room.font;
-  /** @type {string[]} */ const lines = [];
-  for (const word of text.split(" ")) {
-    const longer = `${lines.at(-1)} ${word}`;
-    if (lines.length && room.widthOf(longer, size) <= width) lines[lines.length - 1] = longer;
-    else lines.push(word);
-  }
-  return lines.map((words, at) => label(`${key} ${at}`, [x, y + at * size * 1.3], words, look));
+  return wrapped(wordsOf(text), width, size, room).map((words, at) =>
+    label(`${key} ${at}`, [x, y + at * size * 1.3], words.trim(), look),
+  );
 }
 
 /** That share of the way from one point to the other. @param {Point} from @param {Point} to @param {number} share */

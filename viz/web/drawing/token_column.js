@@ -5,8 +5,8 @@ import { shorten } from "#web/base/dom.js";
 /** @import {Room} from "./room.js" */
 import { sumOf } from "#web/base/sums.js";
 import { label } from "#web/drawing/marks.js";
+import { LONGEST, middlesOf } from "#web/drawing/tokens.js";
 
-const LONGEST = 14; // characters
 const LEADING = 1.2; // font sizes from one label to the next
 const LEAST = 0.15; // the room of a chat template's token, as a share of another's
 
@@ -23,32 +23,31 @@ export function tokenColumn(labels, top, bottom, room) {
   const minor = Math.max(LEAST, Math.min(1, spare / (labels.length - own || 1)));
   const shares = labels.map(({ in_template }) => (in_template ? minor : 1));
   const scale = (bottom - top - 2 * margin) / sumOf(shares);
-  let end = top + margin;
-  const ys = shares.map((share) => {
-    end += share * scale;
-    return end - (share * scale) / 2;
-  });
+  const heights = shares.map((share) => share * scale);
+  const ys = middlesOf(heights, top + margin);
 
   /** The height of each label that fits, by its token. Two bold neighbours make room for each other.
    * @param {number[]} bold */
   function placed(bold) {
-    const heights = new Map(bold.map((at) => [at, ys[at]]));
+    const levels = new Map(bold.map((at) => [at, ys[at]]));
     const [first, second] = bold;
     if (bold.length === 2 && ys[second] - ys[first] < font * LEADING) {
       const upper = (ys[first] + ys[second] - font * LEADING) / 2;
       const y = Math.max(ys[0], Math.min(upper, ys[ys.length - 1] - font * LEADING));
-      heights.set(first, y).set(second, y + font * LEADING);
+      levels.set(first, y).set(second, y + font * LEADING);
     }
     for (const at of [...ys.keys()].sort((a, b) => shares[b] - shares[a])) {
       const isApart = (/** @type {number} */ y) => Math.abs(y - ys[at]) > font * LEADING - 0.01;
-      if (!heights.has(at) && [...heights.values()].every(isApart)) heights.set(at, ys[at]);
+      if (!levels.has(at) && [...levels.values()].every(isApart)) levels.set(at, ys[at]);
     }
-    return [...heights].sort(([a], [b]) => a - b);
+    return [...levels].sort(([a], [b]) => a - b);
   }
 
   return {
     /** The middle of each token. */
     ys,
+    /** The height that each has to itself. */
+    heights,
     step,
     font,
     /** The width that the labels take. */

@@ -6,9 +6,19 @@ import { shorten } from "#web/base/dom.js";
 import { sumOf } from "#web/base/sums.js";
 import { label } from "#web/drawing/marks.js";
 
-const LONGEST = 14; // characters
+export const LONGEST = 14; // characters
 const NOTE = 0.7; // its size, as a share of its token's
 const SLANT = 60; // degrees
+
+/** The middle of each of these lengths, when they are laid end to end.
+ * @param {number[]} lengths @param {number} start */
+export function middlesOf(lengths, start) {
+  let end = start;
+  return lengths.map((length) => {
+    end += length;
+    return end - length / 2;
+  });
+}
 
 /** Each token gets the width that it needs; or with `isEven` the same width, as columns do.
  * @param {{text: string, note?: string}[]} labels @param {number} left @param {number} right @param {Room} room */
@@ -31,12 +41,8 @@ export function tokenRow(labels, left, right, room, { isEven = false, largest = 
     ? Math.min(room.font * largest, fitting)
     : Math.max(room.smallest, Math.min(room.font, step * 0.7));
 
-  let end = left;
-  const xs = needed.map((width) => {
-    const share = isLevel ? width * fitting : step;
-    end += share;
-    return end - share / 2;
-  });
+  const widths = needed.map((width) => (isLevel ? width * fitting : step));
+  const xs = middlesOf(widths, left);
   const hasNotes = isLevel && names.some(({ note }) => note);
   const longest = Math.max(...names.map(({ text }) => widthOf(text)));
   const depth = font * (isLevel ? (hasNotes ? 2 + noteSize : 1.7) : longest * 0.87 + 1);
@@ -44,6 +50,8 @@ export function tokenRow(labels, left, right, room, { isEven = false, largest = 
   return {
     /** The middle of each token. */
     xs,
+    /** The width that each has to itself. */
+    widths,
     /** From one to the next, on average. */
     step,
     font,

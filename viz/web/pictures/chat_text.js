@@ -4,6 +4,7 @@
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {ChatToken, Part} from "./chat.js" */
 import { shorten } from "#web/base/dom.js";
+import { wordsOf, wrapped } from "#web/drawing/cutting.js";
 
 /** @typedef {{key: string, text: string, part: Part, startsWord: boolean, endsLine: boolean}} Chip */
 
@@ -71,16 +72,11 @@ export function typeset(chips, sheet, room) {
  * @param {string} text @param {number} width @param {number} size @param {number} most
  * @param {boolean} keepsEnd @param {Room} room */
 export function linesOf(text, width, size, most, keepsEnd, room) {
-  const fits = (/** @type {string} */ line) => room.widthOf(line, size) <= width;
-  const lines = [""];
-  for (const word of text.split(/\s+/)) {
-    const pieces = fits(word) ? [` ${word}`] : [...` ${word}`]; // a long word breaks anywhere
-    for (const piece of pieces) {
-      const longer = `${lines.at(-1)}${piece}`.trimStart();
-      if (fits(longer.trimEnd())) lines[lines.length - 1] = longer;
-      else lines.push(piece.trimStart());
-    }
-  }
+  // A word that is longer than a line breaks anywhere.
+  const pieces = wordsOf(text.trim().replace(/\s+/g, " ")).flatMap((word) =>
+    room.widthOf(word.trim(), size) <= width ? [word] : [...word],
+  );
+  const lines = wrapped(pieces, width, size, room).map((line) => line.trim());
   if (lines.length <= most) return lines;
   return keepsEnd
     ? ["…", ...lines.slice(lines.length - most + 1)]
