@@ -2,7 +2,7 @@
 
 /** @import {Theme} from "#web/base/theme.js" */
 /** @import {Grid, Label} from "./data.js" */
-/** @import {State} from "./explorer.js" */
+/** @import {State} from "./state.js" */
 import { escapeMarkup, isolated, shorten } from "#web/base/dom.js";
 import { widest } from "#web/base/theme.js";
 
@@ -36,12 +36,13 @@ export function rowName(grid, query) {
  * @param {State} state @param {Window} inView
  * @param {number} width @param {number} height
  */
-export function fitAxes({ grid, theme, selection }, inView, width, height) {
+export function fitAxes({ data, grid, theme, selection }, inView, width, height) {
   const [rowCount, columnCount] = [inView.rows, inView.columns].map(([from, to]) => to - from);
   const titleRoom = theme.size * 1.9;
   const isNarrow = width < theme.size * NARROW_BELOW;
   const [right, bottom] = (isNarrow ? [0.4, 2.6] : [4.6, 0.8]).map((each) => each * theme.size);
   const largestCell = theme.size * 6;
+  const cornerTitle = widest(theme, [data.text.focus_query], theme.size) + theme.size * 0.7;
 
   /** @param {number} assumedCellHeight */
   function attempt(assumedCellHeight) {
@@ -49,7 +50,7 @@ export function fitAxes({ grid, theme, selection }, inView, width, height) {
     const rows = isNarrow
       ? narrowRowLabels(grid, selection.kind, theme, width * MOST_BESIDE_NARROW)
       : rowLabels(wholeRows(grid, selection.kind), grid.predicted ?? grid.queries, theme, font);
-    const beside = isNarrow ? Math.max(rows.room, theme.size * 3.6) : rows.room + titleRoom;
+    const beside = isNarrow ? Math.max(rows.room, cornerTitle) : rows.room + titleRoom;
     const left = Math.min(beside, width / 2);
     const cellWidth = Math.min((width - left - right) / columnCount, largestCell);
     const columns =

@@ -2,7 +2,7 @@
 
 /** @import {Theme} from "#web/base/theme.js" */
 /** @import {Context} from "#web/panels/renderer.js" */
-/** @import {State} from "./explorer.js" */
+/** @import {State} from "./state.js" */
 import { html } from "#web/base/dom.js";
 import { largestAt } from "#web/base/packed.js";
 import { roomOf } from "#web/drawing/room.js";

@@ -2,7 +2,7 @@
 
 import { fill, html, isolated, shorten } from "#web/base/dom.js";
 /** @import {Label} from "./data.js" */
-/** @import {State} from "./explorer.js" */
+/** @import {State} from "./state.js" */
 import { largestAt } from "#web/base/packed.js";
 
 const PEAKED_FROM = 0.35;

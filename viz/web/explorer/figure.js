@@ -3,7 +3,7 @@
 import { escapeMarkup } from "#web/base/dom.js";
 import { colourScale, dragMode, widest } from "#web/base/theme.js";
 /** @import {Window} from "./axes.js" */
-/** @import {State} from "./explorer.js" */
+/** @import {State} from "./state.js" */
 import { fitAxes, rowName } from "#web/explorer/axes.js";
 import { LEFT_OUT } from "#web/explorer/values.js";
 

@@ -1,7 +1,7 @@
 /** The panel about one query: which of its keys to show, and what pointing at them does. */
 
 import { fill, html, shorten, svg } from "#web/base/dom.js";
-/** @import {State} from "./explorer.js" */
+/** @import {State} from "./state.js" */
 import { rowName } from "#web/explorer/axes.js";
 import { rowOf } from "#web/explorer/data.js";
 import { drawLines, rowsThatFit } from "#web/explorer/lines.js";

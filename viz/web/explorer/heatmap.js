@@ -7,7 +7,7 @@ import { createSaver } from "#web/base/saving.js";
 import { asVectors } from "#web/base/vectors.js";
 /** @import {Context} from "#web/panels/renderer.js" */
 /** @import {Window} from "./axes.js" */
-/** @import {State} from "./explorer.js" */
+/** @import {State} from "./state.js" */
 import { rowName } from "#web/explorer/axes.js";
 import { figureOf } from "#web/explorer/figure.js";
 import { heatmapTerms } from "#web/explorer/terms.js";

@@ -1,7 +1,7 @@
 /** Left to right: the queries, lines from one of them, the keys, and a column for each head. */
 
 /** @import {Attributes} from "#web/base/dom.js" */
-/** @import {State} from "./explorer.js" */
+/** @import {State} from "./state.js" */
 import { shorten, svg } from "#web/base/dom.js";
 import { inkOn, shadeOf, widest } from "#web/base/theme.js";
 

@@ -4,7 +4,7 @@ import { html } from "#web/base/dom.js";
 import { explain } from "#web/panels/meanings.js";
 
 /** @import {Changes} from "#web/panels/renderer.js" */
-/** @import {State} from "./explorer.js" */
+/** @import {State} from "./state.js" */
 
 const MEASURES = ["weights", "norm", "rollout"];
 

@@ -2,7 +2,7 @@
 
 /** @import {Window, fitAxes} from "./axes.js" */
 /** @import {Label} from "./data.js" */
-/** @import {State} from "./explorer.js" */
+/** @import {State} from "./state.js" */
 import { html, place } from "#web/base/dom.js";
 import { format } from "#web/base/text.js";
 

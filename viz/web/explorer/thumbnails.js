@@ -2,7 +2,7 @@
 
 import { fill, html } from "#web/base/dom.js";
 /** @import {Head} from "./data.js" */
-/** @import {State} from "./explorer.js" */
+/** @import {State} from "./state.js" */
 import { headsOf, isStarred, pooled, topOf } from "#web/explorer/data.js";
 import { shadeAt } from "#web/explorer/values.js";
 import { explain } from "#web/panels/meanings.js";

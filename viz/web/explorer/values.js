@@ -1,7 +1,7 @@
 /** What Plotly is too slow for: the numbers in the cells, and the first frame of another head. */
 
 /** @import {Window} from "./axes.js" */
-/** @import {State} from "./explorer.js" */
+/** @import {State} from "./state.js" */
 import { place } from "#web/base/dom.js";
 import { inkOn, leastWritten, shadeOf } from "#web/base/theme.js";
 
@@ -10,6 +10,7 @@ import { inkOn, leastWritten, shadeOf } from "#web/base/theme.js";
  */
 
 export const LEFT_OUT = [176, 180, 188];
+const [NARROWEST_CELL, ROOMY_CELL] = [2.5, 2.8]; // widths, in the numbers' font size
 const THINNEST = 3; // pixels; cells that are thinner than one are gathered into blocks this thick
 
 /** @param {Pick<State, "matrix" | "theme" | "top" | "selection">} state @param {number} query @param {number} key */
@@ -20,10 +21,15 @@ export function shadeAt({ matrix, theme, top, selection }, query, key) {
 /** None if they would be too small to read. @param {State} state @param {Fit} fit @param {Window} inView */
 function valuesOf(state, fit, { rows, columns }) {
   const { grid, matrix, theme } = state;
-  const size = Math.min(theme.size * 1.05, fit.cellWidth / 2.5, fit.cellHeight / 1.35);
-  const least = leastWritten(theme, matrix);
+  const smallest = Math.max(10, theme.smallest * 0.99);
+  const largest = Math.min(theme.size * 1.05, fit.cellHeight / 1.35);
+  const size = Math.min(largest, Math.max(fit.cellWidth / ROOMY_CELL, smallest));
+  if (size < smallest || fit.cellWidth < size * NARROWEST_CELL) return { size, cells: [] };
+  // In tight cells a row of "0.00" would run together.
+  const isTight = size < theme.size;
+  const least = Math.max(leastWritten(theme, matrix), isTight ? 0.005 : 0);
   const cells = [];
-  for (let y = rows[0] + 0.5; y < rows[1] && size >= Math.max(10, theme.smallest * 0.99); y++) {
+  for (let y = rows[0] + 0.5; y < rows[1]; y++) {
     for (let x = columns[0] + 0.5; x < Math.min(columns[1], grid.visibleKeys[y]); x++) {
       if (matrix[y][x] < least) continue;
       const colour = inkOn(shadeAt(state, y, x));
