@@ -109,3 +109,11 @@ def test_more_detail_is_remembered_and_hides_nothing_that_is_in_force(page, visi
     visit(page="positions")
     visit()
     expect(page.locator(".hs-focus")).to_be_visible()
+
+
+def test_tight_cells_leave_out_only_what_rounds_to_zero(page, visit):
+    page.set_viewport_size({"width": 390, "height": 800})
+    visit()
+    values = [f"{weight:.2f}" for weight in explored(page).ravel()]
+    assert "0.00" in values
+    expect(page.locator(".hs-values")).to_have_text(" ".join(x for x in values if x != "0.00"))
