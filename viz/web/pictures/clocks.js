@@ -14,7 +14,7 @@ import {
   turned,
   written,
 } from "#web/drawing/marks.js";
-import { headed } from "#web/drawing/parts.js";
+import { headed, inset } from "#web/drawing/parts.js";
 
 /**
  * @typedef {object} Clocks
@@ -63,13 +63,18 @@ function marksOf({ position, token = "", width, isOn }, every, say, room) {
   const title = say(`clocks.${isOn ? name : "off"}`, { position, token: shorten(token, 12) });
   const about = say("clocks.about", { count: width / 2, shown: hands.length });
   const whole = { x: 0, y: 0, width: room.width, height: room.height };
-  const { marks, rest } = headed("heading", title, about, whole, room);
+  // A title of two lines breaks near its middle, or its number would stand alone.
+  const length = room.widthOf(title, room.font * 1.15);
+  const spare = length > room.width ? Math.max(0, room.width - length * 0.65) : 0;
+  const first = headed("heading", title, "", inset(whole, spare / 2, 0), room);
+  const { marks, rest } = headed("heading", "", about, { ...whole, y: first.rest.y }, room);
   const top = rest.y + room.font * 0.3;
   const cell = {
     width: room.width / across,
     height: (room.height - top) / Math.ceil(hands.length / across),
   };
-  return marks.concat(
+  return first.marks.concat(
+    marks,
     hands.flatMap((hand, at) => {
       const corner = {
         x: (at % across) * cell.width,
