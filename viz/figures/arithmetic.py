@@ -6,8 +6,18 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from headscope.model.config import side_of
+from headscope.model.trace import Floats
 from headscope.viz.figures import palette
-from headscope.viz.figures.board import BARE, Board, blanked, clicks, colour_limit, spread
+from headscope.viz.figures.board import (
+    BARE,
+    Block,
+    Board,
+    Extent,
+    blanked,
+    clicks,
+    colour_limit,
+    spread,
+)
 from headscope.viz.figures.place import Place
 from headscope.viz.figures.writing import coloured, token_axis, with_values
 from headscope.viz.text.labels import Label
@@ -18,16 +28,14 @@ def projections_figure(place: Place) -> Figure:
     heads, _, d_k = record.queries.shape
     bands = spread(3, gap=0.09)[::-1]
     asking, answering = _stack_names(place)
-    inputs = [((0.0, 1.0), record.query_input, place.rows, asking)]
-    if place.kind == "cross":
-        below = ((0.0, bands[1][1]), record.key_input, place.columns, answering)
-        inputs = [(bands[0], *inputs[0][1:]), below]
-    blocks = []
-    for y, vectors, names, stack in inputs:
+    is_cross = place.kind == "cross"
+
+    def inputs(y: Extent, vectors: Floats, names: list[Label], stack: str) -> Block:
         title = say("inside.input_vectors", stack=stack, rows=len(vectors), width=vectors.shape[1])
         block = board.block((0, 0.36), y, title).vectors("input", vectors)
-        blocks.append(block.axes(BARE, token_axis(names)))
+        return block.axes(BARE, token_axis(names))
 
+    read = inputs(bands[0] if is_cross else (0, 1), record.query_input, place.rows, asking)
     for y, role, matrix, vectors in zip(
         bands,
         ("query", "key", "value"),
@@ -38,18 +46,20 @@ def projections_figure(place: Place) -> Figure:
         board.pause()
         letter, is_query = role[0].upper(), role == "query"
         chosen, names = (place.query, place.rows) if is_query else (place.key, place.columns)
+        if role == "key" and is_cross:
+            read = inputs((0, y[1]), record.key_input, place.columns, answering)
         if role != "value":
-            blocks[0 if is_query else -1].outline(palette.ROLES[role], rows=(chosen, chosen))
+            read.outline(palette.ROLES[role], rows=(chosen, chosen))
         own = place.head * matrix.shape[1] // (heads * d_k) * d_k  # heads may share W_K and W_V
         title = f"<b>W<sub>{letter}</sub></b>  {len(matrix)} × {d_k}"
-        board.block((0.41, 0.54), y, title).vectors("w", matrix[:, own : own + d_k]).axes(
+        board.block((0.41, 0.52), y, title).vectors("w", matrix[:, own : own + d_k]).axes(
             BARE, BARE
         )
         board.write(0.385, sum(y) / 2, "<b>×</b>")
         steps = _bias(place, letter) + ("" if role == "value" else _later_steps(place))
-        board.write(0.55, sum(y) / 2, f"{steps} <b>=</b>", xanchor="left")
+        board.write(0.53, sum(y) / 2, f"{steps} <b>=</b>", xanchor="left")
         title = f"{coloured(letter, role)}  {len(names)} × {d_k}"
-        result = board.block((0.77, 1), y, title).vectors(role, vectors[place.head])
+        result = board.block((0.81, 1), y, title).keep_beside().vectors(role, vectors[place.head])
         named = token_axis(names, keep=chosen)
         one = {"tickvals": [chosen], "ticktext": [named["ticktext"][chosen]]}
         result.axes(BARE, named | one)

@@ -70,6 +70,11 @@ class Block:
         self.y_axis.update(y or {})
         return self
 
+    def keep_beside(self) -> "Block":
+        """On a phone too, it stays beside the block before it."""
+        self._board.layout.setdefault("meta", {}).setdefault("beside", []).append(self.x_name)
+        return self
+
     def add(self, kind: str, **trace: Any) -> "Block":
         self._board.traces.append(
             {"type": kind, "xaxis": self.x_name, "yaxis": self.y_name} | trace

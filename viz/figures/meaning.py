@@ -45,7 +45,8 @@ def embeddings_figure(
     # Its rows are level with the first block's, unless there are too many to have them all.
     block = board.block((0.48 if is_whole else 0.56, 1), title=say("overview.nearest"))
     block.weights("nearest", cosines, hovertemplate="%{text}<extra></extra>", **cells)
-    block.axes(BARE, BARE if is_whole else token_axis(labels(stack.tokens, say)[: len(nearest)]))
+    across = BARE | {"tick0": 0}  # without room for all columns, the first stay
+    block.axes(across, BARE if is_whole else token_axis(labels(stack.tokens, say)[: len(nearest)]))
     return board.figure()
 
 

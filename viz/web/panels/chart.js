@@ -7,10 +7,10 @@ import { html } from "#web/base/dom.js";
 import { createSaver } from "#web/base/saving.js";
 import { colourScale, dragMode, readTheme } from "#web/base/theme.js";
 import { asVectors } from "#web/base/vectors.js";
-import { blocksOf, fitLabels } from "#web/panels/labels.js";
-import { numbersOn } from "#web/panels/numbers.js";
+import { blocksOf, fitLabels, makeSquare } from "#web/panels/labels.js";
+import { crowding, isWritten, numbersOn, withRoomInCells } from "#web/panels/numbers.js";
 import { withhold } from "#web/panels/reveal.js";
-import { stack } from "#web/panels/stacking.js";
+import { stack, stackedHeight } from "#web/panels/stacking.js";
 
 const CONFIG = {
   displayModeBar: false,
@@ -19,7 +19,8 @@ const CONFIG = {
   doubleClick: false,
 };
 const DESIGNED_FOR = 16; // the font size, in pixels, that Python's sizes assume
-const SQUEEZED = { size: 10, smallest: 9 }; // pixels, for a wide figure in a step on a phone
+const PHONE_FONT = 14; // pixels
+const SQUEEZED = { size: 11, smallest: 9 }; // pixels, for a wide figure in a step on a phone
 const STACKED_BELOW = 45; // font sizes across
 
 /** @param {Context} context @returns {Part} */
@@ -33,14 +34,23 @@ export function createChart(context) {
   }));
   const element = html("div", { class: "hs-chart" }, plot, saver);
 
+  const pause = () => panel.figure.layout.meta?.pauses?.[Number(element.dataset.shown) - 1];
+
+  /** For phone.css, which cuts a stacked figure off beneath what has been revealed. */
+  function setHeights() {
+    if (!panel.figure.layout.meta?.stacks) return;
+    const size = isSqueezed ? SQUEEZED.size : PHONE_FONT;
+    element.style.setProperty("--whole", `${stackedHeight(panel.figure, size)}px`);
+    element.style.setProperty("--shown", `${stackedHeight(panel.figure, size, pause()?.blocks)}px`);
+  }
+
   function paint() {
     const { clientWidth: width, clientHeight: height } = plot;
     if (!width || !height || paintedAt === `${width},${height}`) return;
     paintedAt = `${width},${height}`;
-    const pause = panel.figure.layout.meta?.pauses?.[Number(element.dataset.shown) - 1];
     const theme = readTheme(element, context);
     if (isSqueezed && width < STACKED_BELOW * theme.size) Object.assign(theme, SQUEEZED);
-    const { data, layout } = themed(panel.figure, theme, width, height, pause);
+    const { data, layout } = themed(panel.figure, theme, width, height, pause());
     context.Plotly.react(plot, context.isStill ? asVectors(data, theme) : data, layout, CONFIG);
   }
 
@@ -72,6 +82,7 @@ export function createChart(context) {
   element.addEventListener("hs-theme", repaint);
   element.addEventListener("hs-staged", () => {
     paintedAt = "";
+    setHeights();
     queueMicrotask(paint); // once the rest of the step is in place
   });
   return {
@@ -84,9 +95,8 @@ export function createChart(context) {
       const pauses = panel.figure.layout.meta?.pauses;
       if (pauses) element.dataset.stages = pauses.length + 1;
       else delete element.dataset.stages;
-      const stacks = panel.figure.layout.meta?.stacks ?? 0;
-      element.classList.toggle("hs-stacks", stacks > 0);
-      element.style.setProperty("--blocks", stacks);
+      element.classList.toggle("hs-stacks", Boolean(panel.figure.layout.meta?.stacks));
+      setHeights();
     },
     destroy() {
       resizing.disconnect();
@@ -98,7 +108,7 @@ export function createChart(context) {
 /** @param {any} figure @param {Theme} theme @param {number} width @param {number} height
  * @param {Record<string, number>} [pause] Where the drawing stops for now. */
 function themed(figure, theme, width, height, pause) {
-  const { data, layout } = structuredClone(figure);
+  const { data, layout } = legible(figure, theme, width, height);
   const font = { color: theme.ink, family: theme.family, size: theme.size };
   const axis = {
     gridcolor: "#8883",
@@ -109,11 +119,6 @@ function themed(figure, theme, width, height, pause) {
     title: { font, standoff: theme.size / 2 },
   };
   const scale = theme.size / DESIGNED_FOR;
-  for (const side of Object.keys(layout.margin)) layout.margin[side] *= scale;
-  Object.assign(layout, { width, height });
-  if (layout.meta?.stacks && width < STACKED_BELOW * theme.size)
-    stack({ data, layout }, theme.size);
-  fitLabels({ data, layout }, theme);
   if (pause) withhold({ data, layout }, pause);
   for (const { textfont } of data) if (textfont?.size) textfont.size *= scale;
   layout.template = {
@@ -130,9 +135,31 @@ function themed(figure, theme, width, height, pause) {
     },
   };
   const numbers = data
-    .filter((/** @type {any} */ trace) => trace.type === "heatmap" && trace.text)
+    .filter(isWritten)
     .flatMap((/** @type {any} */ trace) => numbersOn(trace, layout, theme));
   return { data: [...data, ...numbers].map(withNoEmptyText), layout };
+}
+
+/** Laid out with more room in its cells, if their texts need it and gain by it.
+ * @param {any} figure @param {Theme} theme @param {number} width @param {number} height */
+function legible(figure, theme, width, height) {
+  const whole = laidOut(figure, theme, width, height);
+  const loss = crowding(whole, theme);
+  if (!loss) return whole;
+  const roomier = laidOut(withRoomInCells(figure, whole, theme), theme, width, height);
+  return crowding(roomier, theme) < loss ? roomier : whole;
+}
+
+/** @param {any} figure @param {Theme} theme @param {number} width @param {number} height */
+function laidOut(figure, theme, width, height) {
+  const copy = structuredClone(figure);
+  const { layout } = copy;
+  for (const side of Object.keys(layout.margin)) layout.margin[side] *= theme.size / DESIGNED_FOR;
+  Object.assign(layout, { width, height });
+  if (layout.meta?.stacks && width < STACKED_BELOW * theme.size) stack(copy, theme.size);
+  fitLabels(copy, theme);
+  if (layout.meta?.square) makeSquare(layout);
+  return copy;
 }
 
 /** Elsewhere a row of blocks scrolls sideways on a phone, but a step must fit. @param {any} figure */

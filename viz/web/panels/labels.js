@@ -10,6 +10,7 @@ import { widest } from "#web/base/theme.js";
 
 // In font sizes
 const [LINE, TWO_LINES, TURNED_LINE, BETWEEN_WORDS, TITLE] = [1.12, 2.7, 1.25, 0.8, 1.9];
+const NOTED_LABEL = 8;
 const STANDOFF = 8; // pixels from an axis to its labels, with a little to spare
 const NOTE = /^<i>(.*?)<\/i> (.*)/;
 // The last letter that each may lose. An entity such as &lt; is one letter.
@@ -42,8 +43,7 @@ export function fitLabels(figure, theme) {
     if (isLast) break;
     [margin.l, margin.b] = [left, least.b];
     for (const { x, y, columns } of blocks) {
-      const below = layout.meta?.below ?? layout.height / 4;
-      const room = { left: roomLeftOf(x, figure, theme), below };
+      const room = { left: roomLeftOf(x, figure, theme), below: roomBelow(layout, theme) };
       const depth = columns
         ? fitColumns(x, columns, cellSize(layout, x), room, theme)
         : (theme.size * LINE + STANDOFF) * Number(x.showticklabels !== false);
@@ -67,7 +67,7 @@ export function blocksOf(layout) {
 export const axisOf = (layout, name) => layout[name.replace(/^./, "$&axis")];
 
 /** In pixels. @param {any} layout @param {any} axis */
-function lengthOf({ width, height, margin }, { anchor, domain: [from, to] }) {
+export function lengthOf({ width, height, margin }, { anchor, domain: [from, to] }) {
   const whole = anchor[0] === "y" ? width - margin.l - margin.r : height - margin.t - margin.b;
   return whole * (to - from);
 }
@@ -76,6 +76,14 @@ function lengthOf({ width, height, margin }, { anchor, domain: [from, to] }) {
 export function cellSize(layout, axis) {
   const [from, to] = axis.range ?? [0, axis.tickvals.length];
   return lengthOf(layout, axis) / Math.abs(to - from);
+}
+
+/** The margins grow until the first block is as tall as it is wide. @param {any} layout */
+export function makeSquare(layout) {
+  const [{ x, y }] = blocksOf(layout);
+  const excess = lengthOf(layout, x) - lengthOf(layout, y);
+  const [{ domain }, sides] = excess > 0 ? [x, "lr"] : [y, "tb"];
+  for (const side of sides) layout.margin[side] += Math.abs(excess) / (domain[1] - domain[0]) / 2;
 }
 
 /** As far as the figure's edge, another block, a colour bar or a sign such as "=".
@@ -90,6 +98,12 @@ function roomLeftOf({ domain: [start] }, { data, layout }, theme) {
       .map(({ x, text }) => x * width + widthOf(theme, [text], theme.size)),
   ];
   return start * width - Math.max(-layout.margin.l, ...ends.filter((end) => end < start * width));
+}
+
+/** For the columns' labels. A low figure gives up more of its height, so that their notes stay.
+ * @param {any} layout @param {Theme} theme */
+function roomBelow({ meta, height }, theme) {
+  return meta?.below ?? Math.max(height / 4, Math.min(height / 3, NOTED_LABEL * theme.size));
 }
 
 /** Returns the width that they take. @param {any} axis @param {string[]} labels @param {number} cell @param {number} room @param {Theme} theme */
@@ -142,7 +156,8 @@ function thin(axis, fontThatFits) {
 
 /** A title is no longer than its block and the gap beside it. @param {any} layout @param {Theme} theme */
 function fitTitles(layout, theme) {
-  const roomAlong = (/** @type {any} */ axis) => lengthOf(layout, axis) + theme.size * 1.2;
+  const gap = Math.min(theme.size * 1.2, layout.margin.r);
+  const roomAlong = (/** @type {any} */ axis) => lengthOf(layout, axis) + gap;
   /** @param {{text: string, font?: object}} title @param {any} axis */
   function fit(title, axis) {
     title.font = { size: readable(theme, roomAlong(axis) / widthOf(theme, [title.text], 1)) };

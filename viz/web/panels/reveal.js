@@ -33,7 +33,7 @@ export function withhold({ data, layout }, pause) {
 /** The stages are a chart's pauses and then what the picture's buttons go through; or else the columns.
  * @param {() => Element} root */
 export function createReveal(root) {
-  let shown = Infinity;
+  let [shown, wasButton] = [Infinity, false];
   const all = (/** @type {string} */ selector) =>
     /** @type {HTMLElement[]} */ ([...root().querySelectorAll(selector)]);
   const columns = () =>
@@ -62,14 +62,17 @@ export function createReveal(root) {
     /** On a phone the step scrolls, and a stage may appear beneath the screen. */
     bringIntoSight() {
       const [stage, staged] = [root(), all("[data-stages]")[0]];
-      const picture = staged ?? columns()[shown - 1] ?? all(".hs-chart")[0];
+      const paused = wasButton ? undefined : staged;
+      const picture = paused ?? columns()[shown - 1] ?? all(".hs-chart")[0];
       if (!picture || stage.scrollHeight <= stage.clientHeight + 1) return;
       const { top, height } = picture.getBoundingClientRect();
-      const share = staged ? Math.min(shown / count(), 1) : 1;
+      // A stacked chart ends with what has been revealed.
+      const share = paused?.matches(":not(.hs-stacks)") ? Math.min(shown / count(), 1) : 1;
       const room = all(".hs-presenter")[0].getBoundingClientRect().top;
       const hidden = top + share * height - room;
       // A picture that is taller than the screen keeps its top in sight.
-      if (hidden > 0) stage.scrollTop += staged ? hidden : Math.max(0, Math.min(hidden, top));
+      if (hidden > 0) stage.scrollTop += paused ? hidden : Math.max(0, Math.min(hidden, top));
+      else if (top < 0 && height < room) stage.scrollTop += top;
     },
     hasMore: () => all('[data-turns="1"][aria-disabled="false"]').length > 0 || shown < count(),
     /** False if there is no stage that way. @param {number} by */
@@ -77,7 +80,8 @@ export function createReveal(root) {
       const [button] = all(`[data-turns="${by}"][aria-disabled="false"]`);
       const wanted = Math.min(shown, count()) + by;
       const hasStage = wanted >= 1 && wanted <= count();
-      if (hasStage && (by > 0 || !button)) show(wanted);
+      wasButton = !hasStage || (by < 0 && Boolean(button));
+      if (!wasButton) show(wanted);
       else if (button) button.click();
       else return false;
       return true;

@@ -43,7 +43,7 @@ export class Board {
   /** In a step that reveals, whatever is drawn from here on waits for the clicker. */
   pause() {
     const [annotations, shapes] = [this.layout.annotations.length, this.layout.shapes.length];
-    this.layout.meta ??= { pauses: [] };
+    this.layout.meta = { pauses: [], ...this.layout.meta };
     const drawn = { annotations, shapes, data: this.data.length, blocks: this.#blocks };
     this.layout.meta.pauses.push(drawn);
   }
@@ -77,6 +77,13 @@ export class Block {
   axes(x = {}, y = {}) {
     Object.assign(this.xAxis, x);
     Object.assign(this.yAxis, y);
+    return this;
+  }
+
+  /** On a phone too, it stays beside the block before it. */
+  keepBeside() {
+    const { layout } = this.board;
+    layout.meta = { ...layout.meta, beside: [...(layout.meta?.beside ?? []), this.x] };
     return this;
   }
 

@@ -142,6 +142,7 @@ function figure(input, place, { query, key, q, keys, weights, stages, shown }) {
     board.pause();
     board.write(places[at][0] - 0.015, middle, "→");
     const block = board.block(places[at], ROWS, say(`stage_name.${name}`, { d_k: q.length }));
+    if (at) block.keepBeside();
     const [rows, written] = [column(values), { ...withValues(column(values)), ...opens }];
     finish(
       name === "weights"

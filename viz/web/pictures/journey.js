@@ -123,7 +123,8 @@ function leaving({ trace, say, palette }, { name, side, values }, title) {
   const part = values
     ? say("positions.first_dimensions", { shown: Math.min(COLUMNS, columns), width: columns })
     : say("figure.highest", { count: CANDIDATES });
-  block.axes({ ...BARE, ...titled(part) }, tokenAxis(rows.slice(0, shown)));
+  // Without room for all columns, those at `tick0` stay.
+  block.axes({ ...BARE, ...titled(part), tick0: 0 }, tokenAxis(rows.slice(0, shown)));
   const cut = shown < rows.length ? ` ${say("figure.first_rows", { shown })}` : "";
   return [
     text("label", title),

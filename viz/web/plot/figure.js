@@ -113,7 +113,9 @@ export function figureOf(data, own) {
       );
   if (legend.yref === "container") margin.b += font.size * LINE * listed.length;
   if (listed.length && legend.y > 1) margin.t += font.size * LINE * (listed.length + 0.5);
-  return { layout, font, legend, listed, ...placed(margin) };
+  const { paper, blocks } = placed(margin);
+  const visible = blocks.filter(({ x }) => x.axis.visible !== false);
+  return { layout, font, legend, listed, paper, blocks: visible };
 }
 
 /** About its middle, until a step of 1 is `unit` pixels. @param {Scale} scale @param {number} unit */
