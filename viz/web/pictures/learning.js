@@ -127,7 +127,7 @@ function attention({ view, toy: { source, target, aligned }, say }, board, runs,
   const places =
     runs.length > 1
       ? [
-          [edge + 0.17, 0.69],
+          [edge + 0.16, 0.68],
           [0.72, 1],
         ]
       : [[edge + 0.12, 1]];
