@@ -36,7 +36,7 @@ export function flow(input) {
       draw: (room) => marksOf(input, run, stages[at], headline, room),
       description: `${say("flow.description")} ${headline}`,
       source: `${trace.wording[say.language].model} · ${say("inside.layer", { layer })}`,
-      phoneHeight: 46,
+      phoneHeight: 47,
     }),
     caption: say(trace.off.length ? "flow.caption_off" : "flow.caption", facts),
     hint: canPick ? say("flow.hint") : "",
@@ -118,13 +118,19 @@ function tokens({ input, run, layout, room, reached }) {
   return layout.towers.flatMap(({ stack, columns }, at) => {
     const isLast = stack === run.writer;
     const hasBegun = !at || reached[stack.side];
-    return layout.rows[at].marks(`token ${stack.side}`, layout.floor, "below", (place) => {
-      const { tokens: own } = columns[place];
+    return columns.flatMap(({ tokens: own, x }, place) => {
       const isFocus = own.includes(stack.focus) && Boolean(reached[stack.side]);
-      const many = own.length > 1 ? { title: input.say("flow.more", { count: own.length }) } : {};
+      const title =
+        own.length > 1 ? input.say("flow.more", { count: own.length }) : stack.names[own[0]].text;
       // Only the token that is written is orange, and not also the one that is read.
       const colour = isFocus && !isLast ? room.colours[stack.side] : room.colours.ink;
-      return { ...many, isBold: isFocus, colour, opacity: hasBegun ? 1 : 0.35 };
+      const look = { title, isBold: isFocus, colour, opacity: hasBegun ? 1 : 0.35 };
+      return layout.rows[at].marksOf(
+        `token ${stack.side} ${place}`,
+        place,
+        [x, layout.floor],
+        look,
+      );
     });
   });
 }

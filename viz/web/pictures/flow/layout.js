@@ -1,12 +1,11 @@
 /** Where the parts of "The whole model" go: a tower of columns for each stack, from the bottom up. */
 
-import { shorten } from "#web/base/dom.js";
 /** @import {Say} from "#web/base/text.js" */
 /** @import {Box} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {Run, Stack} from "./run.js" */
 import { sumOf } from "#web/base/sums.js";
-import { tokenRow } from "#web/drawing/tokens.js";
+import { levelRow, slantedRow } from "#web/pictures/flow/token_names.js";
 
 /**
  * @typedef {object} Column One token; or, in a long text or a chat, several that are left out.
@@ -25,6 +24,9 @@ import { tokenRow } from "#web/drawing/tokens.js";
 // Sizes are in units of about one font size.
 
 const [NARROWEST, NARROWEST_ON_A_PHONE, WIDEST] = [3.3, 1.6, 8]; // of a column
+const SQUEEZED = 0.75; // of the narrowest, which columns may be if every token then has one
+const LEAST_ATTENTION = 4; // the height of the bands
+const [STEEP, MIDDLING, SHALLOW] = [65, 45, 30]; // degrees, of slanted tokens
 export const CANDIDATE_ROW = 1.15;
 
 /** @param {Run} run @param {Room} room @param {Say} say */
@@ -34,7 +36,7 @@ export function layOut(run, room, say) {
   // An upright room, as on a tablet, also has no width to spare for margins.
   const isNarrow =
     room.width < Math.max(50 * Math.min(room.font, room.height / 32), 1.3 * room.height);
-  const unit = Math.min(room.font * 1.1, room.height / (isNarrow ? 45 : 32));
+  const unit = Math.min(room.font * 1.1, room.height / (isNarrow ? 47 : 32));
   /** A size of type, as a share of the unit. @param {number} share */
   const type = (share) => Math.max(room.smallest, share * unit);
   const longest = Math.max(
@@ -48,15 +50,28 @@ export function layOut(run, room, say) {
   const lane = (isNarrow ? 1 : 1.6) * unit; // on the right, for the token that is fed back
   // A single tower has names on its left, and the token that is fed back on its right.
   const right = hasBoth ? margin + gap : isNarrow ? margin : 8 * unit;
+
+  const header = isNarrow ? 7.4 * unit : 0;
+  const candidates = { y: header + 2, height: (4 * CANDIDATE_ROW + 0.5) * unit };
+  const top = candidates.y + candidates.height + (hasBoth && !isNarrow ? 2.5 : 1.8) * unit;
+  const heights = rowHeights(top, isNarrow ? 1.2 * unit : unit, hasBoth);
+  const deepest = room.height - heights[0].attention - (LEAST_ATTENTION + 1.9) * unit;
+  // On a phone the token that is fed back goes beneath the others, and above the buttons that save.
+  const beneath = stacks.map(({ side }) => (isNarrow && side === "decoder" ? 3.2 * unit : 0));
+  /** The first tower's tokens must keep clear of its margin. @param {number[][]} group @param {number} at */
+  function slanted(group, at) {
+    const names = group.map((tokens) => nameOf(tokens, stacks[at], say));
+    const degrees = isNarrow ? STEEP : at ? SHALLOW : MIDDLING;
+    return slantedRow(names, degrees, deepest - beneath[at], unit, room);
+  }
   // With no margin, a long first token would slant out of the room.
-  const [opening] = stacks[0].names;
-  const openingText = opening.in_template ? say("token.template") : shorten(opening.text, 14);
-  const slanted = room.widthOf(openingText, room.font) / 2;
-  const indent = isNarrow ? Math.max(slanted - 1.2 * unit, 0) : 0;
+  const indent = isNarrow ? Math.max(slanted([[0]], 0).overhang - 1.3 * unit, 0) : 0;
   const free = room.width - indent - margin - right - lane - unit;
 
   const narrowest = (isNarrow ? NARROWEST_ON_A_PHONE : NARROWEST) * unit;
-  const groups = sharedOut(run, Math.floor(free / narrowest));
+  const wanted = sumOf(sharedOut(run, Infinity).map((group) => group.length));
+  const allFit = wanted * SQUEEZED * narrowest <= free;
+  const groups = sharedOut(run, allFit ? Infinity : Math.floor(free / narrowest));
   // On a phone the names are within the tower, so it is never narrower than they are.
   const counts = groups.map((each) => Math.max(each.length, isNarrow ? 4 : 1));
   const count = sumOf(counts);
@@ -72,25 +87,17 @@ export function layOut(run, room, say) {
       key: `${stacks[at].side} ${tokens.length > 1 ? "from " : ""}${tokens[0]}`,
     }));
   });
-  const rows = columns.map((own, at) => {
-    const names = own.map(({ tokens }) => nameOf(tokens, stacks[at], say));
-    const [from, to] = [own[0].x - pitch / 2, own[0].x + (own.length - 0.5) * pitch];
-    const largest = (1.2 * unit) / room.font;
-    // Slanted, the tokens would lose their glosses, so in a hall they may be a little smaller.
-    const smallest = Math.min(room.smallest, Math.max(11, 0.8 * unit));
-    return tokenRow(names, from, to, { ...room, smallest }, { isEven: true, largest });
+  const rows = groups.map((group, at) => {
+    const names = group.map((tokens) => nameOf(tokens, stacks[at], say));
+    return levelRow(names, pitch, unit, room) ?? slanted(group, at);
   });
-  const depth = Math.max(...rows.map((row) => row.depth), 2.4 * unit);
-  // On a phone the token that is fed back goes beneath the others, and above the buttons that save.
-  const floor = room.height - depth - (isNarrow && run.writer.side === "decoder" ? 3.4 * unit : 0);
+  const depths = rows.map(({ depth }, at) => depth + beneath[at]);
+  const floor = room.height - Math.max(...depths, 2.4 * unit);
 
-  const header = isNarrow ? 7.4 * unit : 0;
-  const candidates = { y: header + 2, height: (4 * CANDIDATE_ROW + 0.5) * unit };
-  const top = candidates.y + candidates.height + (hasBoth && !isNarrow ? 2.5 : 1.8) * unit;
-  const heights = rowHeights(floor, top, isNarrow ? 1.2 * unit : unit, hasBoth);
   /** @type {Tower[]} */
   const towers = stacks.map((stack, at) => {
-    const ys = heights[at];
+    /** @type {Tower["ys"]} */
+    const ys = { ...heights[at], input: floor - (isNarrow ? 0.7 : 0.6) * unit };
     const padding = isNarrow ? 0 : 0.3 * unit;
     const [from, to] = [starts[at] - padding, starts[at] + counts[at] * pitch + padding];
     const y = ys.feed_forward - (isNarrow ? 1.7 : 1.4) * unit;
@@ -121,7 +128,7 @@ export function layOut(run, room, say) {
     rows,
     left,
     floor,
-    depth,
+    depth: rows[rows.length - 1].depth,
     laneX,
     candidates: { ...candidates, x: laneX - lane - width, width },
     strip: { width: Math.min(pitch * 0.66, 4.4 * unit), height: 0.85 * unit },
@@ -135,13 +142,11 @@ function nameOf(tokens, { names }, say) {
   return { text: tokens.every((at) => names[at].in_template) ? say("token.template") : "…" };
 }
 
-/** Self-attention gets all the height that the other rows leave.
- * @param {number} floor @param {number} top @param {number} unit @param {boolean} hasBoth
- * @returns {Tower["ys"][]} */
-function rowHeights(floor, top, unit, hasBoth) {
-  const input = floor - 0.6 * unit;
+/** From the top down. Self-attention gets all the height that these leave.
+ * @param {number} top @param {number} unit @param {boolean} hasBoth @returns {Tower["ys"][]} */
+function rowHeights(top, unit, hasBoth) {
   /** @param {number} output */
-  const upper = (output) => ({ input, output, feed_forward: output + 3 * unit });
+  const upper = (output) => ({ output, feed_forward: output + 3 * unit });
   const last = upper(top);
   const below = (/** @type {typeof last} */ ys) => ys.feed_forward + 2 * unit;
   if (!hasBoth) return [{ ...last, attention: below(last) }];

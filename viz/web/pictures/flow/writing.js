@@ -53,12 +53,21 @@ export function crossing(scene) {
   });
   const { names, focus } = encoder.stack;
   if (!cross[focus]) return wires;
-  const most = { key: shorten(names[focus].text, 14) };
-  const look = { size: layout.type(0.95), isBold: true, colour: room.colours.query };
-  const words = input.say("flow.takes_most", most);
+  const words = input.say("flow.takes_most", { key: withGloss(names[focus]) });
+  const fitting = (100 * (decoder.frame.x - 8)) / room.widthOf(words, 100);
+  const size = Math.max(room.smallest, Math.min(layout.type(0.95), fitting));
+  const look = { size, isBold: true, colour: room.colours.query, halo: room.colours.paper };
   const reach = room.widthOf(words, look.size) / 2;
   const x = Math.max(reach, Math.min(focusOf(encoder).x + reach, decoder.frame.x - reach - 8));
   return [...wires, label("most", [x, level - full / 2 - 0.8 * layout.unit], words, look)];
+}
+
+/** A /romanisation/ is no gloss, and a note such as "(topic)" has its brackets already.
+ * @param {{text: string, note: string}} name */
+function withGloss({ text, note }) {
+  const [token, gloss] = [shorten(text, 14), shorten(note, 14)];
+  if (!gloss || gloss.startsWith("/")) return token;
+  return gloss.startsWith("(") ? `${token} ${gloss}` : `${token} (${gloss})`;
 }
 
 /** The followed column's last vector becomes a probability for each token. @param {Scene} scene @returns {Mark[]} */
