@@ -96,3 +96,11 @@ def test_a_saved_illustration_has_the_words_on_screen(page, visit):
     saved = ElementTree.fromstring(download(page, "Save as SVG"))
     words = {each.text for each in saved.iter("{http://www.w3.org/2000/svg}text")}
     assert {"query, just before “ate”", "result", "-수 -su"} <= words
+
+
+def test_figure_one_fills_a_phones_width(page, visit):
+    visit(page="overview", overview="gpt")
+    page.set_viewport_size({"width": 390, "height": 750})
+    settle(page)
+    drawn_part = "x => x.getBBox().width * x.getScreenCTM().a"
+    assert 330 < page.locator(".hs-map svg").evaluate(drawn_part) < 390

@@ -45,9 +45,10 @@ import { wordsOf, wrapped } from "#web/drawing/cutting.js";
  * @param {string} parts.description For those who cannot see it: what this very picture shows.
  * @param {string} parts.source Its name when it is saved: model, layer and head.
  * @param {number} [parts.phoneHeight] In lines of text, where the page scrolls.
+ * @param {number} [parts.tabletHeight] If it differs where the page scrolls but is wider.
  * @returns {Panel} */
-export function illustration({ draw, description, source, phoneHeight = 30 }) {
-  return { type: "Illustration", draw, description, source, phoneHeight };
+export function illustration({ draw, description, source, phoneHeight = 30, tabletHeight }) {
+  return { type: "Illustration", draw, description, source, phoneHeight, tabletHeight };
 }
 
 /** @param {string} key @param {string} tag @param {Mark["attributes"]} shape @param {Look} look @returns {Mark} */

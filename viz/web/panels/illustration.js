@@ -106,6 +106,7 @@ export function createIllustration(context) {
       [panel, isPainted] = [next, false];
       surface.element.ariaLabel = panel.description;
       element.style.setProperty("--phone-height", `${panel.phoneHeight}em`);
+      element.style.setProperty("--tablet-height", `${panel.tabletHeight ?? panel.phoneHeight}em`);
     },
     destroy: () => resizing.disconnect(),
   };
