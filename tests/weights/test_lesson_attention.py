@@ -22,7 +22,8 @@ def test_words_lie_among_their_like(step, language):
     shown = step("attention.tokens", language)
     assert shown.trace.config.d_model == 192
     names = [mark for mark in shown.marks("name") if mark.tag == "text"]
-    points = {mark.text.split()[0]: np.array(mark.points[0]) for mark in names}
+    dots = {mark.key.split()[1]: mark.points[0] for mark in shown.marks("point")}
+    points = {mark.text.split()[0]: dots[mark.key.split()[1]] for mark in names}
     for word, alike in (("오늘", {"어제", "내일"}), ("피자", {"빵", "생선"})):
         by_distance = sorted(points, key=lambda other: np.hypot(*(points[other] - points[word])))
         assert alike <= {*by_distance[:4]}

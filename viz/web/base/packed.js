@@ -73,6 +73,7 @@ import { isolated } from "#web/base/dom.js";
  * @property {Rules} rules
  * @property {Palette} palette
  * @property {(changes: Changes) => boolean} can False for what an exported page cannot do.
+ * @property {boolean} [isStill] Whether it stays at its stage: on paper, or in a step with no player.
  *
  * @typedef {NonNullable<ReturnType<typeof placeOf>>} Place
  */

@@ -33,8 +33,9 @@ export function createPicture(context) {
 
   /** @param {View} wanted */
   function drawingAt(wanted) {
-    const { rules, palette } = context;
-    return drawingOf(panel.content, { view: wanted, say: panel.say, rules, palette, can });
+    const { rules, palette, controls } = context;
+    const isStill = context.isStill || controls?.includes("stage") === false;
+    return drawingOf(panel.content, { view: wanted, say: panel.say, rules, palette, can, isStill });
   }
 
   /** The View after the changes, if they need no other data. @param {Changes} asked */

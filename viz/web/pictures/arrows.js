@@ -6,6 +6,7 @@
 /** @import {Drawing} from "./controls.js" */
 import { shorten } from "#web/base/dom.js";
 import { largestAt, placeOf, queryOf, rowsOf, vectorOf } from "#web/base/packed.js";
+import { sumOf } from "#web/base/sums.js";
 import { format } from "#web/base/text.js";
 import { box, illustration, label } from "#web/drawing/marks.js";
 import { backing, headed, inset, sideBySide } from "#web/drawing/parts.js";
@@ -19,6 +20,12 @@ import { queryAndKeys, valuesAndResult } from "#web/pictures/planes.js";
 
 const STAGES = ["query", "keys", "weights", "values", "result"];
 const MOST_NAMED = 10;
+// Each is named after the stage that fills it. Widths are shares, and a phone's heights are in lines.
+const PARTS = [
+  { name: "keys", width: 5, height: 27 },
+  { name: "weights", width: 3.6, height: 17 },
+  { name: "values", width: 3.8, height: 22 },
+];
 
 /** @param {Input} input @returns {Drawing | null} */
 export function arrows(input) {
@@ -41,7 +48,8 @@ export function arrows(input) {
       draw: (room) => marksOf(input, place, row, stage, room),
       description: say("arrows.description", facts),
       source: place.title(true),
-      phoneHeight: 72,
+      phoneHeight: 3 + sumOf(partsReached(stage).map(({ height }) => height + 1)),
+      tabletHeight: 36,
     }),
     caption: caption.join(" "),
     controls: [
@@ -54,6 +62,10 @@ export function arrows(input) {
     holds: { query },
   };
 }
+
+/** The first also holds the query, so it is there from the start. @param {number} stage */
+const partsReached = (stage) =>
+  PARTS.filter(({ name }, at) => !at || stage >= STAGES.indexOf(name));
 
 /** The row's vectors as points of a plane. @param {Place} place @param {number} query */
 function projected({ record, head, columns }, query) {
@@ -93,21 +105,25 @@ function projected({ record, head, columns }, query) {
 }
 
 /** @param {Input} input @param {Place} place @param {Row} row @param {number} stage @param {Room} room */
-function marksOf({ say }, place, row, stage, room) {
+function marksOf({ say, isStill }, place, row, stage, room) {
   const has = (/** @type {string} */ name) => stage >= STAGES.indexOf(name);
   const written = place.kind === "cross" ? place.predicted : null;
   const askers = written ?? place.read;
   const question = say(written ? "arrows.asks_to_write" : "arrows.asks");
   const [asking, top] = askingRow(question, askers, row.query, room);
-  const places = sideBySide([5, 3.6, 3.8], room, top);
-  const [keys, weights, values] = ["keys", "weights", "values"].map((name, at) => {
+  // Room is kept for the later parts only side by side, and if there is a player to bring them.
+  const parts = room.isNarrow || isStill ? partsReached(stage) : PARTS;
+  const sizes = parts.map(({ width, height }) => (room.isNarrow ? height : width));
+  const places = sideBySide(sizes, room, top);
+  const headings = parts.map(({ name }, at) => {
     const about = name === "weights" && place.record.bias ? "weights_about_bias" : `${name}_about`;
     const words = [`${at + 1}. ${say(`arrows.${name}_title`)}`, say(`arrows.${about}`)];
     return headed(`part ${name}`, words[0], words[1], inset(places[at], room.font * 0.6), room);
   });
   const marks = [...asking, ...places.map((each, at) => backing(`part ${at}`, each, room))];
-  const waiting = Object.entries({ weights, values }).filter(([name]) => !has(name));
-  marks.push(...waiting.flatMap(([, part]) => part.marks).map(faded));
+  const [keys, weights, values] = headings;
+  const waiting = headings.slice(partsReached(stage).length);
+  marks.push(...waiting.flatMap((part) => part.marks).map(faded));
   const projection = say("arrows.projection", { count: place.record.keys.shape[2] });
 
   const tips = [[0, 0], row.queryAt, ...row.keys.map(({ at }) => at)];

@@ -6,10 +6,11 @@
 /** @import {Panel} from "#web/panels/renderer.js" */
 /** @import {Drawing} from "./controls.js" */
 import { shorten } from "#web/base/dom.js";
+import { convexHull, cornersOf } from "#web/drawing/geometry.js";
 import { dot, illustration, path, written } from "#web/drawing/marks.js";
 import { names } from "#web/drawing/naming.js";
 import { headed, inset } from "#web/drawing/parts.js";
-import { fitting } from "#web/drawing/projection.js";
+import { dotProduct, fitting } from "#web/drawing/projection.js";
 
 /**
  * @typedef {{id: number, text: string, note: string, is_own: boolean, place: Point}} Word
@@ -22,6 +23,7 @@ import { fitting } from "#web/drawing/projection.js";
  */
 
 const COLOURS = [6, 3, 0, 1]; // of the room's series
+const DIRECTIONS = 36; // that are tried for a border between two groups
 
 /** @param {Input} given @returns {Drawing} */
 export function meaning(given) {
@@ -34,7 +36,7 @@ export function meaning(given) {
       draw: (room) => marksOf(input, room),
       description: say("meaning.description", { groups: lists.join("; ") }),
       source: trace.wording[say.language].model,
-      phoneHeight: 40,
+      phoneHeight: 43,
     }),
     caption: [
       say("meaning.caption", { width: trace.config.d_model, kept }),
@@ -55,7 +57,7 @@ function marksOf({ meanings: { groups }, view, say }, room) {
 
   // The first axis holds the most variance, so it gets the longer side.
   const turned = (/** @type {Word} */ { place: [x, y] }) => (isNarrow ? [y, x] : [x, y]);
-  const area = inset(rest, isNarrow ? font * 4 : rest.width * 0.14, font * 3.2);
+  const area = inset(rest, isNarrow ? font * 3 : rest.width * 0.14, font * (isNarrow ? 4.2 : 3.2));
   area.y += font * 0.6; // since most names are above their points
   const toPage = fitting(groups.flat().map(turned), area, true);
   const size = font * (isNarrow ? 0.85 : 1.2);
@@ -71,43 +73,53 @@ function marksOf({ meanings: { groups }, view, say }, room) {
   const dots = points.map(({ word, at, radius, colour }) =>
     dot(`point ${word.id}`, at, radius, { colour, outline: room.colours.paper }),
   );
+  const padding = font * (isNarrow ? 0.35 : 0.6); // of a group's patch
+  const clusters = groups.map((_, group) =>
+    points.filter((x) => x.group === group).map(({ at }) => at),
+  );
+  const territories = clusters.map((own) => territoryOf(own, clusters, padding + 2));
   const named = [...points]
     .sort((one, other) => other.radius - one.radius)
-    .map((point) => ({ ...point, key: `name ${point.word.id}`, clearance: font * 1.1 }));
-  const labels = names(named, inset(rest, font * 0.6, font * 1.1), room);
+    .map((point) => ({ ...point, key: `name ${point.word.id}`, suits: territories[point.group] }));
+  const labels = names(named, inset(rest, padding, font * 1.1), room);
   const places = new Map(
     labels.map(({ key, facts }) => [key, /** @type {Box | undefined} */ (facts?.place)]),
   );
   const patches = groups.map((_, group) => {
     const own = named.filter((point) => point.group === group);
-    const corners = own.flatMap(({ key, at }) => [at, ...cornersOf(places.get(key))]);
+    const corners = own.flatMap(({ key, at, suits }) => {
+      const place = places.get(key);
+      return place && suits(place) ? [at, ...cornersOf(place)] : [at];
+    });
     const { colour } = own[0];
-    const look = { colour, fill: colour, width: font * 1.2, opacity: 0.13 };
+    const look = { colour, fill: colour, width: 2 * padding, opacity: 0.13 };
     const patch = path(`group ${group}`, `M${written(...convexHull(corners))}Z`, look);
     return { ...patch, attributes: { ...patch.attributes, "stroke-linejoin": "round" } };
   });
   return [...marks, ...patches, ...dots, ...labels];
 }
 
-/** @param {Box | undefined} place Of a name, unless it found none. @returns {Point[]} */
-function cornersOf(place) {
-  if (!place) return [];
-  const { x, y, width, height } = place;
-  return [x, x + width].flatMap((across) => [y, y + height].map((down) => [across, down]));
+/** Whether a box is on a group's own side of its border with each other group, so that no patches overlap.
+ * @param {Point[]} own @param {Point[][]} clusters @param {number} padding @returns {(place: Box) => boolean} */
+function territoryOf(own, clusters, padding) {
+  const borders = clusters
+    .filter((other) => other !== own)
+    .map((other) => borderBetween(own, other));
+  return (place) =>
+    borders.every(({ outwards, middle }) =>
+      cornersOf(place).every((corner) => dotProduct(corner, outwards) + padding < middle),
+    );
 }
 
-/** The outermost points, in order around them (Andrew's monotone chain). @param {Point[]} points */
-function convexHull(points) {
-  const sorted = [...points].sort((one, other) => one[0] - other[0] || one[1] - other[1]);
-  /** @param {Point} a @param {Point} b @param {Point} c */
-  const turn = (a, b, c) => (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
-  return [sorted, [...sorted].reverse()].flatMap((inOrder) => {
-    /** @type {Point[]} */ const half = [];
-    for (const point of inOrder) {
-      while (half.length > 1 && turn(half[half.length - 2], half[half.length - 1], point) <= 0)
-        half.pop();
-      half.push(point);
-    }
-    return half;
+/** The straight line that leaves the widest gap between two sets of points.
+ * @param {Point[]} own @param {Point[]} other */
+function borderBetween(own, other) {
+  const borders = Array.from({ length: DIRECTIONS }, (_, at) => {
+    const angle = (2 * Math.PI * at) / DIRECTIONS;
+    const outwards = [Math.cos(angle), Math.sin(angle)];
+    const from = Math.max(...own.map((point) => dotProduct(point, outwards)));
+    const to = Math.min(...other.map((point) => dotProduct(point, outwards)));
+    return { outwards, middle: (from + to) / 2, gap: to - from };
   });
+  return borders.reduce((best, each) => (each.gap > best.gap ? each : best));
 }

@@ -2,8 +2,8 @@
 
 /** @import {Box, Drag, Mark, Point} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
-import { arrow, between, dot, line } from "#web/drawing/marks.js";
-import { around, names } from "#web/drawing/naming.js";
+import { arrow, dot, line } from "#web/drawing/marks.js";
+import { names } from "#web/drawing/naming.js";
 import { dotProduct, unit } from "#web/drawing/projection.js";
 
 /**
@@ -16,7 +16,7 @@ import { dotProduct, unit } from "#web/drawing/projection.js";
  * @typedef {{toPage: (point: Point) => Point, bounds: Box}} Area
  */
 
-const FEW = 3; // so few vectors all have room for large names
+const FEW = 3; // so few vectors all have room for large names, and none is left out
 
 /** Each key drops a line onto the query's direction. How far along it lands is q · k / |q|.
  * @param {Vector} query @param {Weighted[]} keys @param {Area} area @param {Room} room @returns {Mark[]} */
@@ -46,27 +46,36 @@ export function queryAndKeys(query, keys, { toPage, bounds }, room) {
         })
       : [],
   );
-  const queryName = { colour: colours.query, size: font * 1.1, isBold: true };
+  // A long name is smaller, so that it can stay clear of the keys.
+  const fitting = (0.58 * bounds.width * font) / room.widthOf(query.text, font);
+  const size = Math.max(room.smallest, Math.min(font * 1.1, fitting));
   const named = [
     {
       key: "name query",
       at: tip,
       text: query.text,
-      from: [tip[0], tip[1] - 1],
+      from: [tip[0] + tip[1] - origin[1], tip[1] - tip[0] + origin[0]], // beside the arrow
       radius: 9,
-      look: queryName,
+      look: { colour: colours.query, size, isBold: true },
     },
     ...nameable(keys, "key", toPage, room).map((each) => ({ ...each, from: origin })),
   ];
-  const shaft = coverOf(origin, tip);
-  const strongest = keys.find(({ weight }) => weight === heaviest);
-  if (strongest) shaft.push(...coverOf(origin, toPage(strongest.at)));
+  const lines = keys.flatMap(({ at, text }, index) => {
+    const end = toPage(at);
+    return text
+      ? [
+          [origin, end],
+          [end, along(fits[index])],
+        ]
+      : [];
+  });
+  lines.push([origin, tip], ends.map(along));
   return [
     line("direction", ends.map(along), { colour: colours.query, opacity: 0.45, width: 1.5 }),
     ...drawn,
     arrow("query", origin, tip, { colour: colours.query, width: 6 }),
     ...feet,
-    ...names(named, bounds, room, shaft),
+    ...names(named, bounds, room, lines),
     ...keys.flatMap((key) => handle(`handle key ${key.token}`, key, colours.key, room)),
     ...handle("handle query", query, colours.query, room, 0.6),
   ];
@@ -95,40 +104,35 @@ export function valuesAndResult(values, result, { toPage, bounds }, room) {
     return text ? line(`pull ${token}`, [toPage(at), centre], look) : [];
   });
   const look = { colour: colours.query, size: font * 1.1, isBold: true };
-  const heavy = values.filter(({ weight }) => weight > 0.1);
-  const from = [centre[0], centre[1] - 1];
-  const own = { key: "name result", at: centre, text: result.text, from, radius: font * 0.6, look };
+  // The result often lies on the heaviest value, so their names go to opposite sides.
+  const own = { key: "name result", at: centre, text: result.text, radius: font * 0.55, look };
+  const [heaviest, ...lighter] = named;
+  const all = [{ ...own, from: heaviest.at }, { ...heaviest, from: centre }, ...lighter];
+  const lines = named.map(({ at }) => [at, centre]);
   return [
     ...pulls,
     ...discs,
     dot("result", centre, font * 0.55, { colour: colours.query, outline: colours.paper, width: 2 }),
-    ...names(
-      [own, ...named],
-      bounds,
-      room,
-      heavy.flatMap(({ at }) => coverOf(toPage(at), centre)),
-    ),
+    ...names(all, bounds, room, lines),
     ...handles,
   ];
 }
 
-/** Boxes along a line, which keep names off it. @param {Point} from @param {Point} to */
-const coverOf = (from, to) =>
-  Array.from({ length: 16 }, (_, at) => around(between(from, to, at / 17), 6, 6));
-
 /** The heaviest first, so that they get the best places.
  * @param {Weighted[]} vectors @param {"key" | "value"} role @param {Area["toPage"]} toPage @param {Room} room
  * @param {(vector: Weighted) => number} radiusOf */
-function nameable(vectors, role, toPage, room, radiusOf = () => 4) {
+function nameable(vectors, role, toPage, room, radiusOf = () => 3) {
   const ranked = vectors.filter(({ text }) => text).sort((a, b) => b.weight - a.weight);
+  const isMinor = (/** @type {number} */ rank) => rank > 0 && vectors.length > FEW;
   return ranked.map((vector, rank) => ({
     key: `name ${role} ${vector.token}`,
     at: toPage(vector.at),
     text: `${vector.text} ${vector.note ?? ""}`.trim(),
     radius: Math.max(radiusOf(vector), vector.drag ? room.font * 0.8 : 0),
+    isMinor: isMinor(rank),
     look: {
       colour: room.colours[role],
-      size: room.font * (rank && vectors.length > FEW ? 1 : 1.2),
+      size: Math.max(room.font * (isMinor(rank) ? 0.85 : 1.15), room.smallest),
       isBold: !rank,
     },
   }));

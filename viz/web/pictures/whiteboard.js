@@ -6,7 +6,6 @@ import { only } from "#web/base/view.js";
 /** @import {Box, Point} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
 import { illustration, label, line } from "#web/drawing/marks.js";
-import { headed, inset, sideBySide } from "#web/drawing/parts.js";
 import { fitting } from "#web/drawing/projection.js";
 /** @import {Drawing} from "./controls.js" */
 /** @import {Input} from "#web/base/packed.js" */
@@ -58,7 +57,8 @@ export function whiteboard(input) {
     y: number(result[1]),
   });
   const draw = (/** @type {Room} */ room) => planes(input, shares, result, room);
-  const arrows = illustration({ draw, description, source, phoneHeight: 44 });
+  const phoneHeight = view.step ? 14.5 : 16.5; // outside a lesson, the buttons that save need room
+  const arrows = illustration({ draw, description, source, phoneHeight, tabletHeight: 22 });
   const rows = [1, 2, 3].map((row) => button(nameOf("q", row), { row }, row === view.row));
   return {
     picture: beside(arrows, arithmetic(input, stages).chart(source, false), 1.6),
@@ -100,20 +100,56 @@ function arithmetic({ view, palette }, stages) {
   return board;
 }
 
+/** @param {Room} room */
+const tickSize = ({ font, smallest }) => Math.max(font * 0.8, smallest);
+
+/** Two squares as large as the room allows, side by side or one above the other, each under its title.
+ * @param {Room} given @param {number} least The axes' lowest number. */
+function squaresIn(given, least) {
+  const { width, height, smallest } = given;
+  const room = { ...given, font: Math.max(smallest, Math.min(given.font, width / 30)) };
+  // Room for the axes' numbers.
+  const left = room.widthOf(number(least, 0), tickSize(room)) + 0.3 * room.font;
+  const [right, below] = [0.9 * room.font, 1.5 * room.font];
+  const titleHeight = room.font * 2;
+  const sideIn = (/** @type {number} */ columns, /** @type {number} */ rows) =>
+    Math.min(width / columns - left - right, height / rows - titleHeight - below);
+  const [columns, rows] = sideIn(2, 1) >= sideIn(1, 2) ? [2, 1] : [1, 2];
+  const side = sideIn(columns, rows);
+  const [across, down] = [width / columns, titleHeight + side + below];
+  const squares = [0, 1].map((at) => {
+    const x = (at % columns) * across;
+    const y = (height - rows * down) / 2 + (at % rows) * down;
+    const square = {
+      x: x + (across - side + left - right) / 2,
+      y: y + titleHeight,
+      width: side,
+      height: side,
+    };
+    // Names may reach to the right of the paper, but not onto the axes' numbers.
+    return { square, bounds: { ...square, width: x + across - square.x } };
+  });
+  return { room, squares };
+}
+
 /** The open query with the keys, and the values with its result, each on squared paper.
- * @param {Input} input @param {number[]} weights @param {number[]} result @param {Room} room */
-function planes({ view, say }, weights, result, room) {
+ * @param {Input} input @param {number[]} weights @param {number[]} result @param {Room} whole */
+function planes({ view, say }, weights, result, whole) {
   /** @type {number[]} */ const numbers = view.numbers;
   const fits = (/** @type {number[]} */ [least, most]) =>
     numbers.every((x) => least <= x && x <= most);
   const ends = PAPERS.find(fits) ?? [-99, 99];
-  const [first, second] = sideBySide([1, 1], room, 0);
+  const { room, squares } = squaresIn(whole, ends[0]);
+  const titleOf = (/** @type {string} */ name) => say(`arrows.${name}_title`);
+  const widest = Math.max(...["keys", "values"].map((x) => room.widthOf(titleOf(x), room.font)));
+  const size = room.font * Math.min(1.15, (squares[0].square.width + 1.6 * room.font) / widest);
 
-  /** @param {Box} place @param {string} name */
-  function plane(place, name) {
-    const heading = headed(name, say(`arrows.${name}_title`), "", place, room);
+  /** @param {{square: Box, bounds: Box}} place @param {string} name */
+  function plane({ square, bounds }, name) {
+    const above = [square.x + square.width / 2, square.y - room.font];
+    const title = label(`${name} title`, above, titleOf(name), { size, isBold: true });
     const corners = ends.map((each) => [each, each]);
-    const toPage = fitting(corners, inset(heading.rest, room.font * 1.9));
+    const toPage = fitting(corners, square);
     const [origin, scale] = [toPage([0, 0]), toPage([1, 0])[0] - toPage([0, 0])[0]];
     /** The vector whose first number is at that index. @param {string} text @param {number} index */
     function vector(text, index) {
@@ -128,11 +164,11 @@ function planes({ view, say }, weights, result, room) {
       const drag = { at: toPage([x, y]), step: scale / 10, changesAt };
       return { text, at: [x, y], drag, title: say("arrows.handle", { name: text, x, y }) };
     }
-    const marks = [...heading.marks, ...squaredPaper(name, ends, toPage, room)];
-    return { marks, vector, area: { toPage, bounds: inset(heading.rest, room.font * 1.9) } };
+    const marks = [title, ...squaredPaper(name, ends, toPage, room)];
+    return { marks, vector, area: { toPage, bounds } };
   }
 
-  const [left, right] = [plane(first, "keys"), plane(second, "values")];
+  const [left, right] = [plane(squares[0], "keys"), plane(squares[1], "values")];
   const visible = weights.slice(0, view.masked ? view.row : undefined);
   /** @param {typeof left} on @param {string} letter @param {number} start */
   const each = (on, letter, start) =>
@@ -157,7 +193,8 @@ function planes({ view, say }, weights, result, room) {
 }
 
 /** @param {string} name @param {number[]} ends @param {(point: Point) => Point} toPage @param {Room} room */
-function squaredPaper(name, ends, toPage, { colours, font, smallest }) {
+function squaredPaper(name, ends, toPage, room) {
+  const { colours, font } = room;
   const spacing = ends[1] > 10 ? 10 : 1;
   const [first, last] = ends.map((end) => Math.trunc(end / spacing));
   return range(first, last).flatMap((step) => {
@@ -165,7 +202,7 @@ function squaredPaper(name, ends, toPage, { colours, font, smallest }) {
     const level = ends.map((end) => [end, step * spacing]);
     const [x, y] = toPage([step * spacing, step * spacing]);
     const [left, bottom] = toPage([ends[0], ends[0]]);
-    const type = { size: Math.max(font * 0.8, smallest), colour: colours.faint };
+    const type = { size: tickSize(room), colour: colours.faint };
     const tick = number(step * spacing, 0);
     const clearOfTheCorner = Math.min(y, bottom - font * 0.7);
     const ticks = [
