@@ -100,11 +100,11 @@ def test_greedy_loses(step):
     shown = step("transformer.beams")
     trace = shown.trace
     best = shown.scene.runner.search(shown.scene.request, trace, shown.scene.view.beams).finished[0]
-    assert trace.translation.startswith("There is ")
-    assert trace.worded(best.tokens) == "There are many things to do."
+    assert trace.translation == "It's scared."
+    assert trace.worded(best.tokens) == "I'm scared."
     assert shown.scene.view.beams == 2
     ends = np.exp([best.log_probability, trace.log_probability])
-    assert ends == pytest.approx([0.11, 0.03], abs=0.005)
+    assert ends == pytest.approx([0.20, 0.09], abs=0.005)
 
 
 def test_the_wrong_word_has_by_far_the_highest_loss(step):

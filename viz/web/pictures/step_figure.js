@@ -40,7 +40,7 @@ export function stepFigure(input, place, step, choices, isDrawn) {
       x: shares,
       y: [...shares.keys()],
       mode: "markers",
-      marker: { symbol: "line-ns-open", size: 22, color: palette.mark, line: { width: 3 } },
+      marker: { symbol: "line-ns-open", size: 16, color: palette.mark, line: { width: 3 } },
       hovertemplate: "%{x:.3f}<extra></extra>",
     });
   }
