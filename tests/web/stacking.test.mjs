@@ -53,6 +53,15 @@ test("a paused figure ends beneath its last block, and withheld blocks have no a
   assert.equal(drawn().length, 2);
 });
 
+test("a line has room for its columns' names, so long ones make it taller", () => {
+  const [short, long] = ["a", "Wednesday"].map((text) => {
+    const figure = example();
+    Object.assign(figure.layout.xaxis2, tokenAxis([{ text, note: "" }]), { showticklabels: true });
+    return stackedHeight(figure, FONT);
+  });
+  assert.ok(long - short > 3 * FONT);
+});
+
 test("a square is square in a wide figure and in a tall one", () => {
   for (const width of [300, 3000]) {
     const { layout } = example();

@@ -43,7 +43,10 @@ export function fitLabels(figure, theme) {
     if (isLast) break;
     [margin.l, margin.b] = [left, least.b];
     for (const { x, y, columns } of blocks) {
-      const room = { left: roomLeftOf(x, figure, theme), below: roomBelow(layout, theme) };
+      const room = {
+        left: roomLeftOf(x, figure, theme),
+        below: roomBelow(y.anchor, layout, theme),
+      };
       const depth = columns
         ? fitColumns(x, columns, cellSize(layout, x), room, theme)
         : (theme.size * LINE + STANDOFF) * Number(x.showticklabels !== false);
@@ -78,12 +81,20 @@ export function cellSize(layout, axis) {
   return lengthOf(layout, axis) / Math.abs(to - from);
 }
 
-/** The margins grow until the first block is as tall as it is wide. @param {any} layout */
+/** The first block gets narrower, or the whole figure lower, until it is square. @param {any} layout */
 export function makeSquare(layout) {
   const [{ x, y }] = blocksOf(layout);
-  const excess = lengthOf(layout, x) - lengthOf(layout, y);
-  const [{ domain }, sides] = excess > 0 ? [x, "lr"] : [y, "tb"];
-  for (const side of sides) layout.margin[side] += Math.abs(excess) / (domain[1] - domain[0]) / 2;
+  const [width, height] = [lengthOf(layout, x), lengthOf(layout, y)];
+  if (height > width) {
+    const spare = (height - width) / (y.domain[1] - y.domain[0]);
+    layout.margin.t += spare / 2;
+    layout.margin.b += spare / 2;
+    return;
+  }
+  const [left, right] = x.domain;
+  x.domain = [right - ((right - left) * height) / width, right];
+  const title = layout.annotations.find((/** @type {any} */ note) => note.name === y.anchor);
+  if (title) title.x = (x.domain[0] + right) / 2;
 }
 
 /** As far as the figure's edge, another block, a colour bar or a sign such as "=".
@@ -101,9 +112,11 @@ function roomLeftOf({ domain: [start] }, { data, layout }, theme) {
 }
 
 /** For the columns' labels. A low figure gives up more of its height, so that their notes stay.
- * @param {any} layout @param {Theme} theme */
-function roomBelow({ meta, height }, theme) {
-  return meta?.below ?? Math.max(height / 4, Math.min(height / 3, NOTED_LABEL * theme.size));
+ * @param {string} name Of their axis. @param {any} layout @param {Theme} theme */
+function roomBelow(name, { meta, height }, theme) {
+  return (
+    meta?.below?.[name] ?? Math.max(height / 4, Math.min(height / 3, NOTED_LABEL * theme.size))
+  );
 }
 
 /** Returns the width that they take. @param {any} axis @param {string[]} labels @param {number} cell @param {number} room @param {Theme} theme */

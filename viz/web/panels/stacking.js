@@ -15,10 +15,10 @@ import { axisOf, blocksOf } from "#web/panels/labels.js";
 // Heights in pixels: of one row, and the most for a table with and without names for its rows
 const [ROW, NAMED_ROWS, UNNAMED_ROWS, ALONE] = [19, 340, 190, 270];
 // Heights in font sizes
-const [GAP, TEXT, COLUMN_NAMES, AXIS_TITLE] = [1.4, 1.4, 4, 1.9];
+const [GAP, TEXT, AXIS_TITLE, SHORTEST_NAME, LONGEST_NAME] = [1.4, 1.4, 1.9, 3, 7.5];
 const LONG_TITLE = 45; // letters; a longer one may take two lines
 const SIGN = /^(\s|<[^>]*>)*[→×+=]/;
-const SYMBOL = /^<b>\w<\/b>/;
+const SYMBOL = /<b>[A-Z]<\/b>/;
 const LEGEND = { orientation: "h", x: 0, xanchor: "left", y: 0, yanchor: "bottom", title: {} };
 
 /** The pixels that a stacked figure wants, or that its first `count` blocks take of those.
@@ -70,7 +70,9 @@ export function stack(figure, fontSize) {
     const [bottom, top] = axisOf(layout, yaxis).domain;
     Object.assign(colorbar, { x: 1, y: bottom, yanchor: "bottom", len: top - bottom });
   }
-  layout.meta.below = COLUMN_NAMES * fontSize;
+  layout.meta.below = Object.fromEntries(
+    blocksOf(layout).map(({ x, y }) => [y.anchor, longestName(x) * fontSize]),
+  );
   layout.legend = { ...LEGEND, yref: "container", font: { size: fontSize * 0.85 } };
 }
 
@@ -109,7 +111,15 @@ function roomAbove(title) {
 function roomBelow({ x }) {
   const title = x.title?.text ? AXIS_TITLE : 0;
   if (x.showticklabels === false) return title + 0.4;
-  return title + (x.ticktext ? COLUMN_NAMES + 0.8 : TEXT + 0.4);
+  return title + (x.ticktext ? longestName(x) + 0.8 : TEXT + 0.4);
+}
+
+/** In font sizes, without its note. A Latin letter is about three quarters as wide as Hangul.
+ * @param {{ticktext?: string[]}} axis */
+function longestName({ ticktext = [] }) {
+  const names = ticktext.map((name) => [...name.replace(/<i>.*?<\/i> |<.*?>/g, "")]);
+  const widths = names.map((name) => sumOf(name.map((letter) => (letter < "\u1100" ? 0.75 : 1))));
+  return Math.min(Math.max(SHORTEST_NAME, ...widths), LONGEST_NAME);
 }
 
 /** @param {Figure} figure @param {number} fontSize */
