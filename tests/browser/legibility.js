@@ -64,7 +64,8 @@ async () => {
       if (!isInside && areas.some((box) => overlap(corners, cornersOf(box))))
         faults.push(`on a picture: ${text}`);
       if (!plot.layout || node.matches(".hs-row-name")) continue;
-      const image = images.find((each) => isIn(middle, each.getBoundingClientRect()));
+      // An image may reach beyond its axes, where it is cut off.
+      const image = isInside && images.find((each) => isIn(middle, each.getBoundingClientRect()));
       const pixel = image && (await colourUnder(image, middle));
       const [ground, least] = pixel?.[3] ? [pixel, 4.5] : [rgb(stage.backgroundColor), 3];
       if (contrast(rgb(getComputedStyle(node).fill), ground) < least) faults.push(`faint: ${text}`);

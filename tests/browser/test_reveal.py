@@ -1,4 +1,4 @@
-"""A lesson's steps as a hall sees them."""
+"""A lesson's steps as a hall and a phone show them."""
 
 import re
 
@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from headscope.viz.lessons import lesson, steps_of
 from tests.browser.charts import go_to, settle, show_detail
 from tests.browser.test_legibility import FAULTS
+from tests.browser.test_tasks import LESSONS, open_models, wait_for_the_picture
 
 # Sub- and superscripts apart.
 SMALL_TEXT = """() => {
@@ -23,6 +24,11 @@ SMALL_TEXT = """() => {
   }
   return stage.scrollHeight > stage.clientHeight + 1 ? ["it scrolls"] : small;
 }"""
+TOO_WIDE = """() => [...document.querySelectorAll(".hs-stage, .hs-stage :not(svg *)")]
+  .filter(each => /auto|scroll/.test(getComputedStyle(each).overflowX))
+  .filter(each => each.scrollWidth > each.clientWidth + 1)
+  .map(each => `scrolls sideways: ${each.className}`)"""
+SCREENS = {"hall": (1920, 1080, SMALL_TEXT), "phone": (390, 750, TOO_WIDE)}
 DRAWN = ".hs-plot .hm"
 
 
@@ -31,15 +37,18 @@ def number_of(name):
     return {"lecture": whose, "step": [*steps_of(whose, "en")].index(key) + 1}
 
 
-@pytest.mark.parametrize(("name", "language"), [("attention", "en"), ("transformer", "ko")])
-def test_every_step_can_be_read_from_the_back(page, visit, name, language):
-    page.set_viewport_size({"width": 1920, "height": 1080})
-    steps, faults = lesson(language, name).steps, {}
-    visit(lecture=name, step=len(steps), language=language)
-    for step in reversed(steps):  # going back, a picture comes whole
+@LESSONS
+@pytest.mark.parametrize("screen", SCREENS)
+def test_every_step_can_be_read(page, visit, open_from_hub, name, language, screen):
+    width, height, its_own_faults = SCREENS[screen]
+    page.set_viewport_size({"width": width, "height": height})
+    open_models(lecture := lesson(language, name), open_from_hub)
+    faults = {}
+    visit(lecture=name, step=len(lecture.steps), language=language)
+    for step in reversed(lecture.steps):  # going back, a picture comes whole
         expect(page.locator(".hs-title")).to_have_text(step.title, timeout=60_000)
-        settle(page)
-        if found := page.evaluate(SMALL_TEXT) + page.evaluate(FAULTS):
+        wait_for_the_picture(page)
+        if found := page.evaluate(its_own_faults) + page.evaluate(FAULTS):
             faults[step.title] = found
         page.keyboard.press("Shift+PageUp")
     assert faults == {}

@@ -31,11 +31,15 @@ NAMES = """controls => controls.filter(each => each.checkVisibility())
     .map(each => each.ariaLabel || each.title || each.textContent)"""
 
 
+def open_models(lecture, open_from_hub):
+    for model in {*lecture.models} - {AUTO, *bundled_models()}:
+        open_from_hub(model)
+
+
 def tasks_of(name, language, open_from_hub):
     """Each with its number, its Step, and its entry in the lesson's file."""
     lecture = lesson(language, name)
-    for model in {*lecture.models} - {AUTO, *bundled_models()}:
-        open_from_hub(model)
+    open_models(lecture, open_from_hub)
     steps = zip(lecture.numbered(), steps_of(name, language).values(), strict=True)
     return [(number, step, entry) for (number, step), entry in steps if entry.get("does")]
 

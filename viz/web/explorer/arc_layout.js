@@ -88,7 +88,7 @@ export function withinOne(labels, isMasked, { words, looks }, place, room) {
   /** @param {number} side @param {number} along @param {number} height That of the arcs beneath it. */
   function nameAt(side, along, height) {
     const lines = nameLines[side].map((line) => line.trim());
-    const half = Math.max(...lines.map((line) => room.widthOf(line, size))) / 2;
+    const half = Math.max(...lines.map((line) => room.widthOf(line, size))) / 2 + size / 2;
     const middle = Math.max(first + half, Math.min(along, first + length - half));
     const turn = row ? 0 : side === BACK ? -90 : 90;
     const isReadOutwards = row && side === AHEAD;

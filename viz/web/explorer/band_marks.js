@@ -39,7 +39,10 @@ export function bandPicture({ data, grid, selection }, room) {
   const small = { size, colour: room.colours.faint };
   const rests = grid.keys.map((_, key) => restsOn(grid, key));
   const resting = [...new Set(grid.keys.filter((_, key) => rests[key]).map((each) => each.text))];
-  const why = format(text.links_faint, { token: resting.join(", ") });
+  const isFirstWord = grid.isMasked && !isModelsOwn(grid.keys[0]);
+  const why = isFirstWord
+    ? text.links_faint_first
+    : format(text.links_faint, { token: resting.join(", ") });
   const hasFootnote = isRoomy && resting.length > 0;
   /** @param {number} top */
   const linesOfWhy = (top) =>

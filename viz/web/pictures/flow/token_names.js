@@ -15,11 +15,9 @@ import { label } from "#web/drawing/marks.js";
  */
 
 const LONGEST = 14; // characters
-const SMALLEST_GLOSS = 9; // pixels
 
-/** In a hall this is a little smaller than other text, which leaves room for the glosses.
- * @param {number} unit @param {Room} room */
-const smallestToken = (unit, room) => Math.min(room.smallest, Math.max(11, 0.8 * unit));
+/** In pixels. In a hall no text is smaller than any other. @param {Room} room */
+const smallestGloss = (room) => (room.smallest < room.font ? 9 : room.smallest);
 
 /** Null if they do not fit. @param {Name[]} names @param {number} pitch @param {number} unit @param {Room} room
  * @returns {Row | null} */
@@ -33,8 +31,8 @@ export function levelRow(names, pitch, unit, room) {
     return Math.min(pitch / Math.max(...pairs), (pitch + unit) / widths[0]);
   }
   const size = Math.min(1.2 * unit, fitting(texts, 0.4));
-  const noteSize = Math.min(Math.max(0.75 * size, SMALLEST_GLOSS), fitting(notes, 0));
-  if (size < smallestToken(unit, room) || noteSize < SMALLEST_GLOSS) return null;
+  const noteSize = Math.min(Math.max(0.75 * size, smallestGloss(room)), fitting(notes, 0));
+  if (size < room.smallest || noteSize < smallestGloss(room)) return null;
   return {
     depth: 1.7 * size + (notes.some(Boolean) ? 1.4 * noteSize : 0),
     marksOf(key, at, [x, y], look) {
@@ -50,8 +48,8 @@ export function levelRow(names, pitch, unit, room) {
  * @param {Name[]} names @param {number} degrees @param {number} most @param {number} unit @param {Room} room
  * @returns {Row & {overhang: number}} With how far the first reaches to the left. */
 export function slantedRow(names, degrees, most, unit, room) {
-  const size = Math.max(smallestToken(unit, room), 0.85 * unit);
-  const noteSize = Math.max(0.8 * size, SMALLEST_GLOSS);
+  const size = Math.max(room.smallest, 0.85 * unit);
+  const noteSize = Math.max(0.8 * size, smallestGloss(room));
   const [across, down] = [Math.cos, Math.sin].map((part) => part((degrees * Math.PI) / 180));
   const longest = (most - size) / down;
   const fitted = names.map(({ text: whole, note: gloss = "" }) => {
