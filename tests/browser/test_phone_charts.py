@@ -70,3 +70,13 @@ def test_the_padding_keeps_its_words_and_its_weights(page, open_step):
     expect(page.locator(".hs-plot .subplot.xy")).to_contain_text("[pad]")
     expect(page.locator(".hs-plot .subplot.x2y2")).to_contain_text(".0")
     assert page.evaluate(FAULTS) == []
+
+
+def test_an_illustration_grows_by_a_part_which_comes_into_sight(page, open_step):
+    open_step("page = 'inside', part = 'arrows'", reveal="true")
+    chart, more = page.locator(".hs-chart"), page.get_by_role("button", name="Show more")
+    for _ in range(3):
+        more.click()
+        settle(page)
+    assert chart.bounding_box()["height"] > PHONE["height"]
+    assert bottom(chart) < page.locator(".hs-presenter").bounding_box()["y"] + 1

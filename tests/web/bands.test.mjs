@@ -18,6 +18,7 @@ const TEXT = {
   links_ahead: "Looking ahead",
   links_masked: "The mask forbids looking ahead",
   links_faint: "Lines to {token} are faint",
+  links_faint_first: "Lines to the first token are faint",
 };
 
 /** `weightsOf` gives a query's weights by key. */

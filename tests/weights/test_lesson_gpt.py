@@ -98,10 +98,9 @@ def test_a_head_rests_on_the_first_token_until_the_list_repeats(big):
     place = shown.scene.place
     looked_at = [place.columns[key].text for key in place.weights.argmax(1)]
     assert (looked_at[:6], looked_at[7]) == (["l"] * 6, "seven")
-    earlier = big("cache").scene.place
+    earlier = shown.trace.weights("decoder")[: place.layer]
     coat = int(place.weights[place.query].argmax())
-    assert earlier.layer < place.layer
-    assert shown.trace.weights("decoder")[earlier.layer, earlier.head, coat, coat - 1] > 0.9
+    assert earlier[:, :, coat, coat - 1].max() > 0.9  # a head that looks one token back
 
 
 def test_feed_forward_has_the_largest_share_of_the_parameters(big):

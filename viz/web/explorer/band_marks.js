@@ -179,7 +179,9 @@ function weightsOn(links, curveOf, size, room) {
     Math.max(width / 2 + 1, Math.min(x, room.width - width / 2 - 1)),
     y,
   ];
-  const large = links.filter(({ rank, weight }) => rank === 0 || weight >= WRITTEN_FROM);
+  const large = links.filter(
+    ({ rank, weight }) => rank === 0 || (weight >= WRITTEN_FROM && !room.isNarrow),
+  );
   return large.flatMap((link) => {
     const spots = [0.5, 0.65, 0.35, 0.8, 0.2].map(curveOf(link).pointAt).map(keptInside);
     const spot = spots.find(isFree);

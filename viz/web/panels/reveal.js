@@ -33,7 +33,7 @@ export function withhold({ data, layout }, pause) {
 /** The stages are a chart's pauses and then what the picture's buttons go through; or else the columns.
  * @param {() => Element} root */
 export function createReveal(root) {
-  let [shown, wasButton] = [Infinity, false];
+  let [shown, wasButton, heightBefore] = [Infinity, false, 0];
   const all = (/** @type {string} */ selector) =>
     /** @type {HTMLElement[]} */ ([...root().querySelectorAll(selector)]);
   const columns = () =>
@@ -70,14 +70,17 @@ export function createReveal(root) {
       const share = paused?.matches(":not(.hs-stacks)") ? Math.min(shown / count(), 1) : 1;
       const room = all(".hs-presenter")[0].getBoundingClientRect().top;
       const hidden = top + share * height - room;
-      // A picture that is taller than the screen keeps its top in sight.
-      if (hidden > 0) stage.scrollTop += paused ? hidden : Math.max(0, Math.min(hidden, top));
+      const isNewAtTheEnd = paused || (wasButton && height > heightBefore + 1);
+      // Any other picture that is taller than the screen keeps its top in sight.
+      if (hidden > 0)
+        stage.scrollTop += isNewAtTheEnd ? hidden : Math.max(0, Math.min(hidden, top));
       else if (top < 0 && height < room) stage.scrollTop += top;
     },
     hasMore: () => all('[data-turns="1"][aria-disabled="false"]').length > 0 || shown < count(),
     /** False if there is no stage that way. @param {number} by */
     turn(by) {
       const [button] = all(`[data-turns="${by}"][aria-disabled="false"]`);
+      heightBefore = all(".hs-chart")[0]?.offsetHeight ?? 0;
       const wanted = Math.min(shown, count()) + by;
       const hasStage = wanted >= 1 && wanted <= count();
       wasButton = !hasStage || (by < 0 && Boolean(button));

@@ -101,7 +101,7 @@ export function similarity(input) {
   const lowest = Math.min(...cosines.map((row) => Math.min(...row)));
   lines.axes(position, {
     ...titled(say("positions.cosine_similarity")),
-    range: [lowest - 0.03, 1 + (1 - lowest) * 0.12],
+    range: [lowest - 0.03, 1 + (1 - lowest) * 0.2],
   });
 
   const distance = Math.min(FAR, units.length - 1);

@@ -88,11 +88,12 @@ function addCache(board, { trace, say, palette }, { layer, head, isMean }, step,
   for (const [at, role] of /** @type {const} */ (["key", "value"]).entries()) {
     const title = board.coloured(say(`inside.${role}s`), role) + (at ? "" : whose);
     const names = at ? BARE : { tickvals, ticktext };
-    board
+    const block = board
       .block([0.39 + 0.15 * at, 0.53 + 0.15 * at], [0, 1], title)
       .axes(BARE, { ...names, tick0: step, range: [edge, -0.5] })
       .vectors(role, rowsOf(record[`${role}s`], head).slice(0, step + 1))
       .outline(palette.roles.query, { rows: [cached, step] });
+    if (at) block.keepBeside();
   }
 }
 

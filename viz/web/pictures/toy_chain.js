@@ -30,7 +30,8 @@ export function chain(input) {
       draw: (room) => marksOf(input, stage, room),
       description: `${say("toy.description_chain", { sentence: toy.sentence })} ${caption}`,
       source: say("learning.source", { step: usual.step }),
-      phoneHeight: 62,
+      phoneHeight: 21 * (stage + 1),
+      tabletHeight: 36,
     }),
     caption,
     controls: player(input, stage, STAGES.length, { pause: 3500 }),
@@ -44,10 +45,8 @@ const lastFrames = ({ toy }) => toy.runs.map(({ frames }) => frames[frames.lengt
 function marksOf(input, stage, room) {
   const { toy, say } = input;
   const frames = lastFrames(input);
-  // On a phone the parts keep their places. Elsewhere those that are shown share the width.
-  const sizes = [8, 8, 7].slice(0, room.isNarrow ? undefined : stage + 1);
-  const places = sideBySide(sizes, room, 0);
-  if (places.length === 1) places[0] = inset(places[0], room.width * 0.15, 0);
+  const places = sideBySide([8, 8, 7].slice(0, stage + 1), room, 0);
+  if (places.length === 1 && !room.isNarrow) places[0] = inset(places[0], room.width * 0.15, 0);
   const facts = { step: frames[0].step };
   const [first, second, third] = STAGES.slice(0, stage + 1).map((name, at) =>
     parts.card(name, say(`toy.${name}`), say(`toy.${name}_about`, facts), places[at], room),
@@ -66,7 +65,7 @@ function marksOf(input, stage, room) {
     const across = {
       title: say("learning.length"),
       ticks: toy.lengths.filter((n) => n % 2),
-      margin: 5.5,
+      margin: 6.2,
     };
     const plot = parts.curves("lengths", lines, across, parts.SHARES, third.rest, room);
     marks.push(...third.marks, ...plot);
