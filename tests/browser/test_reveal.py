@@ -42,6 +42,7 @@ def number_of(name):
 def test_every_step_can_be_read(page, visit, open_from_hub, name, language, screen):
     width, height, its_own_faults = SCREENS[screen]
     page.set_viewport_size({"width": width, "height": height})
+    page.emulate_media(reduced_motion="reduce")
     open_models(lecture := lesson(language, name), open_from_hub)
     faults = {}
     visit(lecture=name, step=len(lecture.steps), language=language)
