@@ -168,6 +168,12 @@ def test_the_chain_comes_first_then_the_links_and_then_what_was_measured(show):
     assert "the same short training" in shown.texts("caption")[0]
 
 
+@pytest.mark.parametrize("room", [(1320, 500), (720, 500)], ids=["wide", "narrow"])
+def test_the_korean_keeps_its_english_however_narrow_the_card(show, room):
+    names = show(page="learning", learning="chain").marks("links source", room)
+    assert {"쫓았다", "chased", "(subject)"} <= {each.text for each in names}
+
+
 def test_one_vector_serves_short_sentences_and_fails_long_ones():
     frames = trained("recurrent").frames
     assert frames[-1].share_right(LENGTHS[:2]) > 0.85

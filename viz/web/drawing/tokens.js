@@ -44,8 +44,12 @@ export function tokenRow(labels, left, right, room, { isEven = false, largest = 
   const widths = needed.map((width) => (isLevel ? width * fitting : step));
   const xs = middlesOf(widths, left);
   const hasNotes = isLevel && names.some(({ note }) => note);
-  const longest = Math.max(...names.map(({ text }) => widthOf(text)));
-  const depth = font * (isLevel ? (hasNotes ? 2 + noteSize : 1.7) : longest * 0.87 + 1);
+  const noteFrom = names.map(({ text }) => widthOf(text) + 0.3); // along the slant
+  const lengths = names.map(({ text, note }, at) =>
+    note ? noteFrom[at] + noteSize * widthOf(note) : widthOf(text),
+  );
+  const [across, up] = [Math.cos, Math.sin].map((part) => part((SLANT * Math.PI) / 180));
+  const depth = font * (isLevel ? (hasNotes ? 2 + noteSize : 1.7) : Math.max(...lengths) * up + 1);
 
   return {
     /** The middle of each token. */
@@ -65,6 +69,8 @@ export function tokenRow(labels, left, right, room, { isEven = false, largest = 
     marks(key, edge, side, lookOf = () => ({})) {
       const away = side === "above" ? -1 : 1;
       const every = isLevel ? 1 : Math.ceil((font * 1.25) / step);
+      /** @type {Look & {anchor?: "start" | "end", turn?: number}} */
+      const turned = isLevel ? {} : { anchor: side === "above" ? "start" : "end", turn: -SLANT };
       const looks = names.map((_, at) => lookOf(at));
       const bold = looks.flatMap(({ isBold }, at) => (isBold ? [at] : []));
       /** @param {number} at */
@@ -73,24 +79,19 @@ export function tokenRow(labels, left, right, room, { isEven = false, largest = 
         (at % every === 0 && bold.every((other) => Math.abs(other - at) >= every));
       return names.flatMap(({ text, note }, at) => {
         if (!isShown(at)) return [];
-        const look = { size: font, title: labels[at].text, ...looks[at] };
-        if (!isLevel) {
-          const anchor = side === "above" ? "start" : "end";
-          const start = [xs[at], edge + away * font * 0.5];
-          return label(`${key} ${at}`, start, text, { ...look, anchor, turn: -SLANT });
-        }
-        const word = label(`${key} ${at}`, [xs[at], edge + away * font * 0.85], text, look);
-        if (!note) return word;
-        const small = { ...look, size: font * noteSize, isBold: false, colour: room.colours.faint };
-        return [
-          word,
-          label(
-            `${key} ${at} note`,
-            [xs[at], edge + away * font * (1.6 + noteSize * 0.6)],
-            note,
-            small,
-          ),
+        const look = { size: font, title: labels[at].text, ...looks[at], ...turned };
+        const small = { size: font * noteSize, isBold: false, colour: room.colours.faint };
+        /** In font sizes from the token's start. @param {number} by */
+        const onTheSlant = (by) => [
+          xs[at] - away * by * font * across,
+          edge + away * font * (0.5 + by * up),
         ];
+        const [wordAt, noteAt] = isLevel
+          ? [0.85, 1.6 + noteSize * 0.6].map((by) => [xs[at], edge + away * font * by])
+          : [0, noteFrom[at]].map(onTheSlant);
+        const word = label(`${key} ${at}`, wordAt, text, look);
+        if (!note) return word;
+        return [word, label(`${key} ${at} note`, noteAt, note, { ...look, ...small })];
       });
     },
   };
