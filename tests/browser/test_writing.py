@@ -2,6 +2,7 @@
 
 import io
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -181,6 +182,26 @@ def test_a_hand_out_prints_as_a_deck(page, course, tmp_path, flags):
     assert ("looks most" in texts[2]) == has_answers  # these captions would give an answer away
     assert "probability" not in texts[3]
     expect(page.locator(".hs-deck")).to_have_count(0)
+
+
+def test_a_large_heatmap_prints_as_large_as_its_axes(page, tmp_path):
+    lecture, file = tmp_path / "a.toml", tmp_path / "a.html"
+    lecture.write_text(
+        "format = 3\n[[step]]\nview = { page = 'positions', picture = 'similarity' }"
+    )
+    assert main(["export", "--lecture", str(lecture), "-o", str(file)]) == 0
+    page.goto(file.as_uri())
+    page.wait_for_selector("html[data-printable]", state="attached")
+    [paper] = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True))).pages
+    [cells], points_wide = paper.images, {}
+
+    def measure(operator, operands, matrix, _):
+        if operator == b"Do":
+            points_wide[operands[0]] = matrix[0]
+
+    paper.extract_text(visitor_operand_before=measure)
+    pixels_wide = cells.image.width / 2  # it is painted twice as sharp
+    assert points_wide[f"/{Path(cells.name).stem}"] == pytest.approx(pixels_wide * 72 / 96, abs=1)
 
 
 def test_a_saved_picture_has_its_sentence_its_row_and_its_pair(page, visit, opening):

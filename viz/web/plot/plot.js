@@ -28,14 +28,19 @@ export function react(plot, data, layout) {
 /** @param {Plot} plot */
 export const purge = (plot) => plot.replaceChildren();
 
-/** @param {{data: Options[], layout: Options}} figure @param {Options} options */
-export async function toImage({ data, layout }, { format, width, height, scale }) {
-  const drawing = drawingOf(figureOf(data, layout));
-  for (const holder of drawing.querySelectorAll("foreignObject")) {
+/** Puts an image in place of each heatmap's canvas. @param {Element} drawn */
+export function canvasesToImages(drawn) {
+  for (const holder of drawn.querySelectorAll("foreignObject.hm")) {
     const box = Object.fromEntries([...holder.attributes].map(({ name, value }) => [name, value]));
     const href = /** @type {HTMLCanvasElement} */ (holder.firstChild).toDataURL();
     holder.replaceWith(svg("image", { ...box, href, preserveAspectRatio: "none" }));
   }
+}
+
+/** @param {{data: Options[], layout: Options}} figure @param {Options} options */
+export async function toImage({ data, layout }, { format, width, height, scale }) {
+  const drawing = drawingOf(figureOf(data, layout));
+  canvasesToImages(drawing);
   const url = `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(drawing))}`;
   if (format === "svg") return url;
   const image = Object.assign(new Image(), { src: url });

@@ -9,6 +9,7 @@ import { sayerOf } from "#web/page/compose.js";
 import { panelsOf } from "#web/page/page.js";
 import { fitWords } from "#web/panels/fitting.js";
 import { drawSnapshot } from "#web/panels/snapshots.js";
+import { canvasesToImages } from "#web/plot/plot.js";
 
 const SMALLEST = 6; // pixels
 
@@ -56,6 +57,7 @@ export function createPrinting(site, { element, context }, isPresenting) {
         fit(snapshot);
       });
       page.inert = false;
+      canvasesToImages(page); // Chromium prints a canvas in an SVG smaller than its axes
     });
   });
   return { prepare };
