@@ -9,6 +9,7 @@ from headscope.viz.lessons import lesson, steps_of
 from tests.browser.charts import go_to, settle, show_detail
 from tests.browser.test_legibility import FAULTS
 from tests.browser.test_tasks import LESSONS, open_models, wait_for_the_picture
+from tests.terms import untaught, uses
 
 # Sub- and superscripts apart.
 SMALL_TEXT = """() => {
@@ -28,6 +29,11 @@ TOO_WIDE = """() => [...document.querySelectorAll(".hs-stage, .hs-stage :not(svg
   .filter(each => /auto|scroll/.test(getComputedStyle(each).overflowX))
   .filter(each => each.scrollWidth > each.clientWidth + 1)
   .map(each => `scrolls sideways: ${each.className}`)"""
+PICTURES_WORDS = """() => [...document.querySelectorAll(".hs-stage :is(text, h3, th, .hs-heading)")]
+  .filter(each => each.checkVisibility())
+  .map(each => each.textContent)
+  .join(" ")"""
+NAMED_EARLY = {"정규화"}  # a box in the residual sums' diagram; the reading says what it does
 SCREENS = {"hall": (1920, 1080, SMALL_TEXT), "phone": (390, 750, TOO_WIDE)}
 DRAWN = ".hs-plot .hm"
 
@@ -46,10 +52,13 @@ def test_every_step_can_be_read(page, visit, open_from_hub, name, language, scre
     open_models(lecture := lesson(language, name), open_from_hub)
     faults = {}
     visit(lecture=name, step=len(lecture.steps), language=language)
-    for step in reversed(lecture.steps):  # going back, a picture comes whole
+    waiting = untaught(language)
+    for number, step in reversed([*lecture.numbered()]):  # going back, a picture comes whole
         expect(page.locator(".hs-title")).to_have_text(step.title, timeout=60_000)
         wait_for_the_picture(page)
-        if found := page.evaluate(its_own_faults) + page.evaluate(FAULTS):
+        words = page.evaluate(PICTURES_WORDS)
+        early = [f"untaught: {x}" for x in waiting[name, number] - NAMED_EARLY if uses(words, x)]
+        if found := page.evaluate(its_own_faults) + page.evaluate(FAULTS) + early:
             faults[step.title] = found
         page.keyboard.press("Shift+PageUp")
     assert faults == {}

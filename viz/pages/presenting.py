@@ -1,5 +1,7 @@
 """A step's words, for web/page/step.js to lay out: on a slide, or as a section of an article."""
 
+import re
+from collections.abc import Sequence
 from typing import get_args
 
 from headscope.viz.lecture import Lecture
@@ -34,6 +36,7 @@ def presented(view: View, lecture: Lecture, say: Strings) -> dict[str, object]:
         "controls": step.controls,
         "reveal": step.reveal,
         "turns": _turns(step),
+        "untaught": _untaught(lecture, view.step, say),
         "has_answer": step.has_answer or step.withheld,
         "is_withheld": step.withheld and not step.has_answer,
         "is_readable": lecture.has_reading,
@@ -115,6 +118,17 @@ def _turns(step: Step) -> list[Turn]:
         "caption": "caption" in step.turns,
     }
     return [name for name in dict.fromkeys([*step.turns, *get_args(Turn)]) if present[name]]
+
+
+def _untaught(lecture: Lecture, number: int, say: Strings) -> list[str]:
+    """The glossary's names for the terms that only a later step introduces."""
+
+    def introduced(steps: Sequence[Step]) -> set[str]:
+        terms = [term for step in steps for term in step.terms]
+        forms = say.table["glossary_forms"].items()
+        return {name for name, form in forms for x in terms if re.fullmatch(form, x, re.IGNORECASE)}
+
+    return sorted(introduced(lecture.steps[number:]) - introduced(lecture.steps[:number]))
 
 
 def _option(choice: Choice, step: Step, say: Strings) -> Option:

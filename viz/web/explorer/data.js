@@ -42,6 +42,7 @@ import { WHOLE } from "#web/explorer/grids.js";
  * @property {number | null} firstShare Of all weight, if so much of it rests on the first token.
  * @property {string} measure The one asked for, which a grid may lack.
  * @property {boolean} plain Without stars and badges.
+ * @property {boolean} namesHead False until a lecture has said what a head is.
  * @property {{glosses: string, romanize: boolean}} glossing
  * @property {MapData} map
  * @property {Record<string, string>} helpText @property {Record<string, string>} glossary

@@ -8,8 +8,9 @@ import { kindsOf } from "#web/base/packed.js";
 import { createGrid } from "#web/explorer/grids.js";
 import { mapOf } from "#web/explorer/map.js";
 
-/** @param {View} view @param {PackedTrace} trace @param {Say} say @returns {Header} */
-export function explorerHeader(view, trace, say) {
+/** @param {View} view @param {PackedTrace} trace @param {Say} say
+ * @param {string[]} untaught Terms of the glossary that a lecture has yet to come to. @returns {Header} */
+export function explorerHeader(view, trace, say, untaught = []) {
   const { explorer, glossary, help, kind: kindNames } = say.table;
   /** @type {Record<string, Grid>} */ const grids = {};
   const { roles: aboutBadges, ...withoutBadges } = help;
@@ -28,6 +29,7 @@ export function explorerHeader(view, trace, say) {
     best: trace.best,
     measure: view.measure,
     plain: view.plain,
+    namesHead: !untaught.includes("head"),
     glossing: { glosses, romanize },
     model: trace.wording[say.language].model,
     roles: (hasBadges && trace.roles) || {},
@@ -35,6 +37,7 @@ export function explorerHeader(view, trace, say) {
     off: trace.off,
     text: {
       ...explorer,
+      ...(untaught.includes("query") && everydayAxisTitles(trace, say)),
       find: say("page.heads"),
       ...Object.fromEntries(kindsOf(trace).map((each) => [`kind_${each}`, kindNames[each]])),
     },
@@ -42,4 +45,14 @@ export function explorerHeader(view, trace, say) {
     helpText: hasBadges && aboutBadges ? help : withoutBadges,
     map: mapOf(trace.config, say, kindsOf(trace)),
   };
+}
+
+/** Without the words "query" and "key". @param {PackedTrace} trace @param {Say} say */
+function everydayAxisTitles(trace, say) {
+  const [queries, keys] = [say("explorer.who_looks"), say("explorer.looked_at")];
+  const titles = kindsOf(trace).flatMap((kind) => [
+    [`queries_${kind}`, queries],
+    [`keys_${kind}`, keys],
+  ]);
+  return { ...Object.fromEntries(titles), focus_query: queries, focus_key: keys };
 }

@@ -32,8 +32,9 @@ export function createTitleBar(onAsk, can, shows) {
     draw(state, legend, namesRole) {
       const { data, grid } = state;
       const { kind, layer, head } = state.selection;
-      title.textContent = headTitle(state, layer, head);
-      explain(title, headMeaning(state, head));
+      const isNamed = data.namesHead || shows("head");
+      title.textContent = isNamed ? headTitle(state, layer, head) : data.text.title_table;
+      explain(title, isNamed ? headMeaning(state, head) : data.glossary.weight);
 
       const name = `${kind}.${layer}.${head}`;
       const isOff = data.off.includes(name);

@@ -40,6 +40,7 @@ import { button, group } from "#web/pictures/controls.js";
  * @property {boolean} [hidesCaption] Where it would give an exercise's answer away.
  * @property {boolean} [hidesFormulas] Where one thing is said at a time.
  * @property {boolean} [reveals] Whether a picture with stages begins at its first.
+ * @property {string[]} [untaught] Terms of the glossary that the heatmap should do without.
  * @property {string[]} [models] The bundled ones that can be run.
  */
 
@@ -70,10 +71,10 @@ export function compose(body, setting, options) {
 }
 
 /** @param {Content} content @param {Say} say @param {Options} options @returns {Panel} */
-function picturePanel(content, say, { hidesCaption, hidesFormulas, reveals }) {
+function picturePanel(content, say, { hidesCaption, hidesFormulas, reveals, untaught }) {
   const { picture, trace, view } = content;
   if (trace && picture.page === "attention")
-    return { type: "Explorer", header: explorerHeader(view, trace, say) };
+    return { type: "Explorer", header: explorerHeader(view, trace, say, untaught) };
   const [tabs, title] = [tabsOf(content, say), titleOf(picture, say)];
   return { type: "Picture", content, say, tabs, title, hidesCaption, hidesFormulas, reveals };
 }

@@ -58,7 +58,8 @@ export function panelsOf(screen, replaced = []) {
     const reveals = step.reveal && !step.article && !screen.isRevisited;
     // Such a step brings its own formula, with the words that explain it.
     const hidesFormulas = step.turns.length > 0;
-    const options = { hidesCaption: givesAway(view, step), hidesFormulas, reveals };
+    const { untaught } = step;
+    const options = { hidesCaption: givesAway(view, step), hidesFormulas, reveals, untaught };
     const picture = [...noted, ...compose(body, setting, options)];
     return aroundStep(view, step, contentOf(body), picture, say, setting.rules);
   }

@@ -21,6 +21,7 @@ import { button, group, text } from "#web/pictures/controls.js";
  * @property {[number, string][]} route The steps to pass through, with their titles.
  * @property {string[] | null} controls @property {boolean} reveal As in a lecture's file.
  * @property {string[]} turns The fields that are shown one at a time. Empty: all at once.
+ * @property {string[]} untaught The glossary's terms that only a later step introduces.
  * @property {boolean} has_answer @property {boolean} is_withheld
  * @property {boolean} is_readable Whether its lecture has text for reading.
  * @property {Article | null} article While the lecture is being read.
