@@ -5,6 +5,8 @@ TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 INSTALL := $(BIN)/python -m pip install
 UV := .venvs/uv/bin/uv
 export UV_PYTHON_DOWNLOADS := never
+# Container images often set it, and then each Python that a test starts compiles torch anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-all quick test-lowest test-newest lint bench
 
@@ -21,12 +23,13 @@ test-all: .venv/installed-dev
 	$(BIN)/pytest --numprocesses=2 --dist=worksteal $(ARGS)
 
 # The model and its pictures, mostly on tiny weights.
-SLOWER := model/training model/loading viz/test_attention.py viz/test_captions.py \
-	viz/test_cli.py viz/test_export.py
+SLOWER := model/training model/loading model/capture viz/test_attention.py viz/test_captions.py \
+	viz/test_cli.py viz/test_export.py viz/test_folder_names.py viz/test_random_walk.py \
+	viz/test_pictures.py viz/test_placing.py viz/test_parts.py viz/test_points.py viz/test_flow.py
 quick: .venv/installed-dev
 	node --test tests/web/*.test.mjs
 	$(BIN)/pytest tests/test_private_calls.py tests/model tests/viz -m 'not download and not slow' \
-		--numprocesses=2 --dist=worksteal $(SLOWER:%=--ignore=tests/%) $(ARGS)
+		-k 'not every_picture' --numprocesses=2 --dist=worksteal $(SLOWER:%=--ignore=tests/%) $(ARGS)
 
 test-lowest test-newest: test-%: .venvs/%/installed
 	.venvs/$*/bin/python -m pytest --numprocesses=2 --dist=worksteal $(ARGS)
