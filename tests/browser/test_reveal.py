@@ -64,6 +64,16 @@ def test_every_step_can_be_read(page, visit, open_from_hub, name, language, scre
     assert faults == {}
 
 
+@pytest.mark.parametrize("width", [390, 1024, 1366])
+def test_the_bar_stays_on_screen_after_a_typed_sentence(page, visit, width):
+    page.set_viewport_size({"width": width, "height": 768})
+    visit(lecture="transformer", step=4)
+    page.locator(".hs-presenter input").fill("He reads a big book.")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Back to the lecture's sentences")).to_be_visible()
+    assert page.locator(".hs-presenter").evaluate("bar => bar.scrollWidth - bar.clientWidth") <= 1
+
+
 def test_the_clicker_reveals_a_picture_and_only_then_turns_the_step(page, own_lecture):
     views = (
         "page = 'inside', part = 'projections', kind = 'encoder'",
