@@ -98,3 +98,18 @@ def test_enter_works_in_a_frame_that_forbids_forms(page, folder, host, ko_en):
         frame.get_by_role("textbox", name=label, exact=True).fill(text)
         page.keyboard.press("Enter")
         expect(frame.locator(".hs-translation")).to_have_text(ko_en.run(text).translation)
+
+
+def test_on_a_phone_only_the_first_row_of_the_bar_stays_on_screen(page, tmp_path):
+    lecture, file = tmp_path / "a.toml", tmp_path / "a.html"
+    lecture.write_text(
+        "format = 3\n[[step]]\nview = { page = 'experiments', experiment = 'parts' }"
+    )
+    assert main(["export", "--lecture", str(lecture), "-o", str(file)]) == 0
+    page.set_viewport_size({"width": 360, "height": 600})
+    page.goto(f"{file.as_uri()}?step=1")
+    notice = page.get_by_text("A saved page.")  # which takes several lines
+    expect(page.locator(".hs-presenter select")).to_be_in_viewport(ratio=1)
+    expect(notice).not_to_be_in_viewport()
+    page.locator(".hs-stage").evaluate("stage => stage.scrollTo(0, stage.scrollHeight)")
+    expect(notice).to_be_in_viewport(ratio=1)

@@ -67,6 +67,10 @@ export function createPresenter(context, { fillsScreen }) {
   ];
   const element = html("nav", { class: "hs-presenter" }, previous, steps, next, ...middle, ...ends);
   element.append(keys, invitation);
+  const resizing = new ResizeObserver(() =>
+    element.style.setProperty("--height", `${element.offsetHeight}px`),
+  );
+  resizing.observe(element);
 
   const goTo = (/** @type {number} */ place) => context.onAsk({ step: route[place][0] });
   /** @type {Element} */ let stage;
@@ -252,6 +256,7 @@ export function createPresenter(context, { fillsScreen }) {
       words.draw([]);
       stage.classList.remove("hs-alone");
       listening.abort();
+      resizing.disconnect();
       if (document.fullscreenElement) toggleFullScreen();
     },
   };
