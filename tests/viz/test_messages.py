@@ -171,3 +171,12 @@ def test_a_step_of_an_old_lecture_gets_a_reading_and_minutes_and_keeps_the_rest(
     step = written({"reading": "At home"}, {"minutes": " 4"}, {"minutes": "soon"})
     assert (step["title"], step["reading"], step["minutes"]) == ("B", "At home", 4)
     assert "minutes" not in written({"minutes": "4"}, {"minutes": ""})
+
+
+def test_a_link_to_read_a_lesson_needs_no_step():
+    visits = [
+        {"command": "visit", "address": f"?lecture=attention&read=1{x}"} for x in ("", "&step=1")
+    ]
+    without, with_step = (exchange({"own": {}}, [each]) for each in visits)
+    assert without == with_step
+    assert without[0]["view"]["step"] == 1

@@ -63,7 +63,10 @@ def visit(reply: Reply, ask: Ask) -> None:
     address = _for_the_class(reply, address) if SERVED.source else address
     overlong = [name for name, text in address.items() if len(text) > LONGEST_IN_A_LINK]
     view, dropped = View().changed({name: address[name] for name in address.keys() - overlong})
-    _show(reply, view, opens_step=address.keys() <= {*PRESENTING, "language"})
+    opens_step = address.keys() <= {*PRESENTING, "language"}
+    if opens_step and view.read and not view.step:
+        view = view.changed({"step": 1})[0]
+    _show(reply, view, opens_step)
     reply.dropped = overlong + dropped
 
 
