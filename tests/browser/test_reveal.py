@@ -33,7 +33,6 @@ PICTURES_WORDS = """() => [...document.querySelectorAll(".hs-stage :is(text, h3,
   .filter(each => each.checkVisibility())
   .map(each => each.textContent)
   .join(" ")"""
-NAMED_EARLY = {"정규화"}  # a box in the residual sums' diagram; the reading says what it does
 SCREENS = {"hall": (1920, 1080, SMALL_TEXT), "phone": (390, 750, TOO_WIDE)}
 DRAWN = ".hs-plot .hm"
 
@@ -57,7 +56,7 @@ def test_every_step_can_be_read(page, visit, open_from_hub, name, language, scre
         expect(page.locator(".hs-title")).to_have_text(step.title, timeout=60_000)
         wait_for_the_picture(page)
         words = page.evaluate(PICTURES_WORDS)
-        early = [f"untaught: {x}" for x in waiting[name, number] - NAMED_EARLY if uses(words, x)]
+        early = [f"untaught: {x}" for x in waiting[name, number] if uses(words, x)]
         if found := page.evaluate(its_own_faults) + page.evaluate(FAULTS) + early:
             faults[step.title] = found
         page.keyboard.press("Shift+PageUp")

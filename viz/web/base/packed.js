@@ -74,6 +74,7 @@ import { isolated } from "#web/base/dom.js";
  * @property {Palette} palette
  * @property {(changes: Changes) => boolean} can False for what an exported page cannot do.
  * @property {boolean} [isStill] Whether it stays at its stage: on paper, or in a step with no player.
+ * @property {string[]} [untaught] Terms of the glossary that a lecture has yet to come to.
  *
  * @typedef {NonNullable<ReturnType<typeof placeOf>>} Place
  */

@@ -40,7 +40,7 @@ import { button, group } from "#web/pictures/controls.js";
  * @property {boolean} [hidesCaption] Where it would give an exercise's answer away.
  * @property {boolean} [hidesFormulas] Where one thing is said at a time.
  * @property {boolean} [reveals] Whether a picture with stages begins at its first.
- * @property {string[]} [untaught] Terms of the glossary that the heatmap should do without.
+ * @property {string[]} [untaught] Terms of the glossary that a picture should do without.
  * @property {string[]} [models] The bundled ones that can be run.
  */
 
@@ -76,7 +76,8 @@ function picturePanel(content, say, { hidesCaption, hidesFormulas, reveals, unta
   if (trace && picture.page === "attention")
     return { type: "Explorer", header: explorerHeader(view, trace, say, untaught) };
   const [tabs, title] = [tabsOf(content, say), titleOf(picture, say)];
-  return { type: "Picture", content, say, tabs, title, hidesCaption, hidesFormulas, reveals };
+  const options = { hidesCaption, hidesFormulas, reveals, untaught };
+  return { type: "Picture", content, say, tabs, title, ...options };
 }
 
 /** A picture and its numbers share a tab. While presenting, the lecture's step makes this choice.

@@ -35,7 +35,8 @@ export function createPicture(context) {
   function drawingAt(wanted) {
     const { rules, palette, controls } = context;
     const isStill = context.isStill || controls?.includes("stage") === false;
-    return drawingOf(panel.content, { view: wanted, say: panel.say, rules, palette, can, isStill });
+    const { content, say, untaught } = panel;
+    return drawingOf(content, { view: wanted, say, rules, palette, can, isStill, untaught });
   }
 
   /** The View after the changes, if they need no other data. @param {Changes} asked */

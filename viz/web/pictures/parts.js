@@ -7,6 +7,7 @@ import { PARTS_OUT } from "#web/base/view.js";
 /** @import {Box} from "#web/drawing/marks.js" */
 /** @import {Room} from "#web/drawing/room.js" */
 /** @import {Drawing} from "./controls.js" */
+/** @import {Layer} from "./parts_layer.js" */
 import { cut } from "#web/drawing/cutting.js";
 import { illustration, label } from "#web/drawing/marks.js";
 import { backing, headed, inset, sideBySide } from "#web/drawing/parts.js";
@@ -36,13 +37,14 @@ import { lengths, likeness } from "#web/pictures/parts_vectors.js";
 const RED = 3; // among the room's series
 
 /** @param {Input} input @returns {Drawing} */
-export function parts({ view, trace, comparison, say }) {
+export function parts({ view, trace, comparison, say, untaught }) {
   const runs = /** @type {Run[]} */ ([comparison?.before ?? trace, trace]);
   const out = PARTS_OUT.filter((name) => view[name]);
   const subject = runs[1].by_layer.overflows ? "no_norm" : (out[0] ?? "no_residual");
   const effect = effectOf(subject, runs, say);
   const without = out.length > 1 ? "several" : (out[0] ?? "nothing");
   const titles = [say("experiments.original"), say(`parts.without_${without}`)];
+  const norm = say(untaught?.includes("norm") ? "parts.rescale" : "parts.norm");
 
   /** @param {Room} room */
   const draw = (room) =>
@@ -50,7 +52,7 @@ export function parts({ view, trace, comparison, say }) {
       const isChanged = at === 1 && out.length > 0;
       const colour = isChanged ? room.series[RED] : room.colours.encoder;
       const half = { key: ["before", "after"][at], run: runs[at], colour, room };
-      const shown = { title: titles[at], subject, out: isChanged ? out : [] };
+      const shown = { title: titles[at], subject, out: isChanged ? out : [], norm };
       return halfMarks(half, place, shown, effect, say);
     });
 
@@ -84,12 +86,12 @@ function effectOf(subject, runs, say) {
 }
 
 /** From the top: a title, the layer, what the run shows, and its answer.
- * @param {Half} half @param {Box} place @param {{title: string, subject: string, out: string[]}} shown
+ * @param {Half} half @param {Box} place @param {{title: string} & Layer} shown
  * @param {Effect} effect @param {Say} say */
-function halfMarks(half, place, { title, subject, out }, effect, say) {
+function halfMarks(half, place, shown, effect, say) {
   const { key, run, colour, room } = half;
   const { font } = room;
-  const heading = headed(key, title, "", inset(place, font * 0.7, font * 0.5), room);
+  const heading = headed(key, shown.title, "", inset(place, font * 0.7, font * 0.5), room);
   const { x, y, width, height } = heading.rest;
   const [middle, layer] = [x + width / 2, { x, y, width, height: font * 4.6 }];
   const answer = effect.isTheAnswer ? "" : answerOf(run, room, say);
@@ -109,7 +111,7 @@ function halfMarks(half, place, { title, subject, out }, effect, say) {
   return [
     backing(`${key} backing`, place, room),
     ...heading.marks,
-    ...layerMarks(half, layer, subject, out, say),
+    ...layerMarks(half, layer, shown, say),
     fitted("finding", y + font * 5.9, effect.finding(run), font * 1.2, { colour, isBold: true }),
     fitted("about", bottom + font * 0.7, effect.about, font * 0.85, { colour: room.colours.faint }),
     ...effect.marks(half, { x, y: top, width, height: Math.max(bottom - top, font) }),

@@ -6,12 +6,18 @@
 import { sumOf } from "#web/base/sums.js";
 import { arrow, box, label, line, path, written } from "#web/drawing/marks.js";
 
+/**
+ * @typedef {object} Layer
+ * @property {string} subject The switch that the picture is about.
+ * @property {string[]} out The switches that take a part out of this run.
+ * @property {string} norm The name on a normalisation's box.
+ */
+
 const [GAP, PADDING] = [1, 0.9]; // in font sizes
 
-/** @param {Half} half @param {Box} place @param {string} subject The switch that the picture is about.
- * @param {string[]} out @param {Say} say @returns {Mark[]} */
-export function layerMarks({ key, run, colour, room }, place, subject, out, say) {
-  const steps = stepsOf(run.config.design.pre_norm, say);
+/** @param {Half} half @param {Box} place @param {Layer} layer @param {Say} say @returns {Mark[]} */
+export function layerMarks({ key, run, colour, room }, place, { subject, out, norm }, say) {
+  const steps = stepsOf(run.config.design.pre_norm, norm, say);
   const widths = steps.map(({ text }) => room.widthOf(text, 100) / 100 + PADDING);
   const needed = sumOf(widths);
   const size = Math.max(Math.min(room.font, place.width / (needed + 7 * GAP)), room.smallest);
@@ -76,10 +82,10 @@ export function layerMarks({ key, run, colour, room }, place, subject, out, say)
   return marks;
 }
 
-/** Each with the switch that takes it out. @param {boolean} isNormFirst @param {Say} say */
-function stepsOf(isNormFirst, say) {
+/** Each with the switch that takes it out. @param {boolean} isNormFirst @param {string} normName @param {Say} say */
+function stepsOf(isNormFirst, normName, say) {
   const sum = { text: "+", part: "no_residual" };
-  const norm = { text: say("parts.norm"), part: "no_norm" };
+  const norm = { text: normName, part: "no_norm" };
   return [
     { text: say("parts.attention"), part: "" },
     { text: say("figure.feed_forward"), part: "no_feed_forward" },
