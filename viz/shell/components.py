@@ -14,13 +14,13 @@ from headscope.viz.text import Strings, strings
 
 _PATIENCE = 0.4  # seconds before a progress bar is worth showing
 _BETWEEN_NOTICES = 1.9  # seconds; each costs the server a little, and a whole hall may be waiting
-_PLACE = "place"
+_PLACE = "place"  # never deleted: two runs can overlap, and the second to delete it would fail
 
 
 def exchange() -> None:
     """Components return their value even in a new session, so a restart loses no message."""
     # The message that this one replaces may have been waiting, and hands on its place.
-    since = st.session_state.setdefault(_PLACE, time.monotonic())
+    since = st.session_state[_PLACE] = st.session_state.get(_PLACE) or time.monotonic()
     st.set_page_config(page_title="Headscope", page_icon="🔭", layout="wide")
     outbox, stage = _component("outbox"), _component("stage")
     sent = outbox(key="outbox", on_message_change=lambda: None).get("message")
@@ -46,7 +46,7 @@ def exchange() -> None:
     say = strings(message.view.language or language)
     caller.tell = _waiting(bar, say, lambda: caller.since)
     reply = screen.reply_to(message, language, progress, caller, _address(headers.get("origin")))
-    st.session_state.pop(_PLACE, None)
+    st.session_state[_PLACE] = None
     bar.empty()
     stage(key="stage", data=reply)
 
@@ -58,7 +58,7 @@ def _waiting(bar: Any, say: Strings, place: Callable[[], float]) -> Callable[[in
     def tell(ahead: int | None) -> None:
         nonlocal most, due
         if ahead is None:
-            st.session_state.pop(_PLACE, None)
+            st.session_state[_PLACE] = None
             if most:
                 bar.empty()
             most = 0
