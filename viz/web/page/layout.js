@@ -11,7 +11,7 @@ const TABS_ON_THEIR_OWN_FROM = 6; // so many leave no room for the picture's con
 const NAMED_CHOICES = ["side", "query", "beams"];
 
 /** Null if the content lacks what the View asks for.
- * @param {Content} content @param {Pick<Input, "view" | "say" | "rules" | "palette" | "can" | "isStill">} input */
+ * @param {Content} content @param {Pick<Input, "view" | "say" | "rules" | "palette" | "can" | "isStill" | "untaught">} input */
 export function drawingOf(content, input) {
   return content.drawing ?? draw(content.picture, /** @type {Input} */ ({ ...content, ...input }));
 }
