@@ -20,7 +20,8 @@ _PLACE = "place"  # never deleted: two runs can overlap, and the second to delet
 def exchange() -> None:
     """Components return their value even in a new session, so a restart loses no message."""
     # The message that this one replaces may have been waiting, and hands on its place.
-    since = st.session_state[_PLACE] = st.session_state.get(_PLACE) or time.monotonic()
+    since = st.session_state.get(_PLACE) or time.monotonic()
+    st.session_state[_PLACE] = since
     st.set_page_config(page_title="Headscope", page_icon="🔭", layout="wide")
     outbox, stage = _component("outbox"), _component("stage")
     sent = outbox(key="outbox", on_message_change=lambda: None).get("message")

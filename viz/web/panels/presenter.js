@@ -68,7 +68,7 @@ export function createPresenter(context, { fillsScreen }) {
   const element = html("nav", { class: "hs-presenter" }, previous, steps, next, ...middle, ...ends);
   element.append(keys, invitation);
   const resizing = new ResizeObserver(() =>
-    element.style.setProperty("--height", `${element.offsetHeight}px`),
+    element.style.setProperty("--bar-height", `${element.offsetHeight}px`),
   );
   resizing.observe(element);
 

@@ -44,7 +44,7 @@ export function parts({ view, trace, comparison, say, untaught }) {
   const effect = effectOf(subject, runs, say);
   const without = out.length > 1 ? "several" : (out[0] ?? "nothing");
   const titles = [say("experiments.original"), say(`parts.without_${without}`)];
-  const norm = say(untaught?.includes("norm") ? "parts.rescale" : "parts.norm");
+  const normName = say(untaught?.includes("norm") ? "parts.rescale" : "parts.norm");
 
   /** @param {Room} room */
   const draw = (room) =>
@@ -52,7 +52,7 @@ export function parts({ view, trace, comparison, say, untaught }) {
       const isChanged = at === 1 && out.length > 0;
       const colour = isChanged ? room.series[RED] : room.colours.encoder;
       const half = { key: ["before", "after"][at], run: runs[at], colour, room };
-      const shown = { title: titles[at], subject, out: isChanged ? out : [], norm };
+      const shown = { title: titles[at], subject, out: isChanged ? out : [], normName };
       return halfMarks(half, place, shown, effect, say);
     });
 

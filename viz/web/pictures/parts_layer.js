@@ -10,14 +10,14 @@ import { arrow, box, label, line, path, written } from "#web/drawing/marks.js";
  * @typedef {object} Layer
  * @property {string} subject The switch that the picture is about.
  * @property {string[]} out The switches that take a part out of this run.
- * @property {string} norm The name on a normalisation's box.
+ * @property {string} normName The name on a normalisation's box.
  */
 
 const [GAP, PADDING] = [1, 0.9]; // in font sizes
 
 /** @param {Half} half @param {Box} place @param {Layer} layer @param {Say} say @returns {Mark[]} */
-export function layerMarks({ key, run, colour, room }, place, { subject, out, norm }, say) {
-  const steps = stepsOf(run.config.design.pre_norm, norm, say);
+export function layerMarks({ key, run, colour, room }, place, { subject, out, normName }, say) {
+  const steps = stepsOf(run.config.design.pre_norm, normName, say);
   const widths = steps.map(({ text }) => room.widthOf(text, 100) / 100 + PADDING);
   const needed = sumOf(widths);
   const size = Math.max(Math.min(room.font, place.width / (needed + 7 * GAP)), room.smallest);
